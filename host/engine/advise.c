@@ -107,15 +107,15 @@ char *advise_write(Engine *engine, const Policy *policy, const Report *report, c
     StoreView view = {engine->store, audience_of(report)};
     g_autoptr(Project) home = store_project(engine->store, report->project);
     g_autoptr(Policy) fallback = policy ? NULL : policy_new(NULL);
-    const Draft draft = {.report = report,
-                         .advice = advice,
-                         .recurrences = recurrences,
-                         .project = project,
-                         .new_issue_url =
-                             home->private <= report->private ? home->new_issue_url : NULL,
-                         .policy = policy ? policy : fallback,
-                         .redactor = engine->redactor,
-                         .lookup = store_lookup,
-                         .lookup_context = &view};
+    const CommentParts draft = {.report = report,
+                                .advice = advice,
+                                .recurrences = recurrences,
+                                .project = project,
+                                .new_issue_url =
+                                    home->private <= report->private ? home->new_issue_url : NULL,
+                                .policy = policy ? policy : fallback,
+                                .redactor = engine->redactor,
+                                .lookup = store_lookup,
+                                .lookup_context = &view};
     return comment_write(&draft);
 }

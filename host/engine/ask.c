@@ -159,14 +159,14 @@ static void plan_recall(Recall *recall, const char *id)
     if (!report || audience_of(report) != view->audience)
         return;
     g_hash_table_add(recall->wanted, g_strdup(id));
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         view->store,
         "SELECT id FROM reports WHERE project = ? AND kind = ? AND private = ? AND created_at <= ?"
         " ORDER BY created_at DESC LIMIT ?",
         "ssnin", report->project, report_kind_name(report->kind), report->private,
         report->created_at, MATCHER_REHEARSALS);
-    while (query_next(rows))
-        g_hash_table_add(recall->rehearsed, g_strdup(query_text(rows, 0)));
+    while (rows_next(rows))
+        g_hash_table_add(recall->rehearsed, g_strdup(rows_text(rows, 0)));
 }
 
 GPtrArray *ask_about_stored(Engine *engine, const GPtrArray *ids)

@@ -1,7 +1,7 @@
 /* The `/crashmatch` commands that people with write access give in comments. */
 #include "engine/state.h"
 
-#include "match/statements.h"
+#include "match/remarks/statements.h"
 #include "model/text.h"
 #include "store/progress.h"
 

@@ -79,11 +79,11 @@ void projects_apply_source_privacy(Engine *engine, const Policy *policy)
     store_set_note(engine->store, key, policy->private ? "yes" : NULL);
     if (!policy->private || was_private)
         return;
-    g_autoptr(Query) links =
+    g_autoptr(Rows) links =
         store_query(engine->store, "SELECT report, url FROM links WHERE source = ? AND done", "s",
                     policy->source);
-    while (query_next(links))
-        hide_linked_pieces(engine, query_text(links, 0), query_text(links, 1));
+    while (rows_next(links))
+        hide_linked_pieces(engine, rows_text(links, 0), rows_text(links, 1));
     g_autoptr(GPtrArray) ids =
         store_names(engine->store, "SELECT id FROM reports WHERE source = ? AND NOT private", "s",
                     policy->source);

@@ -1,7 +1,7 @@
 #include "evaluate/scorecard.h"
 
 #include "evaluate/tally.h"
-#include "match/statements.h"
+#include "match/remarks/statements.h"
 #include "model/text.h"
 #include "model/timestamp.h"
 

@@ -1,12 +1,12 @@
 /* Applies facts. Each slot is first undone, so a fact that comes again never counts twice. */
 #include <string.h>
 
-#include "match/calibration.h"
-#include "match/classifier.h"
-#include "match/groups.h"
-#include "match/index.h"
-#include "match/policy.h"
-#include "match/statements.h"
+#include "match/index/groups.h"
+#include "match/index/index.h"
+#include "match/remarks/statements.h"
+#include "match/scoring/calibration.h"
+#include "match/suggestions/classifier.h"
+#include "match/suggestions/project_rules.h"
 
 enum { MAX_CHOSEN = 16 };
 
@@ -200,7 +200,7 @@ static gboolean chosen_equal(Chosen first, Chosen second)
 static guint32 store_outcome(Matcher *matcher, const Chosen *chosen)
 {
     guint32 offset = pool_append(matcher->outcomes, 1 + chosen[0].count + chosen[1].count);
-    Outcome *outcome = pool_at(matcher->outcomes, offset);
+    Choices *outcome = pool_at(matcher->outcomes, offset);
     guint32 *names = outcome->names;
     for (guint task = 0; task < CHOICE_TASKS; task++) {
         outcome->counts[task] = chosen[task].count;
@@ -214,7 +214,7 @@ static void learn_outcome(Matcher *matcher, guint32 number, const Fact *fact,
 {
     guint32 target = registry_add(&matcher->records, payload_name(payload, SECTION_TARGET, NULL));
     groups_set_link(matcher, number,
-                    (Link){.slot = LINK_SLOT_OUTCOME, .target = target, .same = TRUE});
+                    (DuplicateLink){.slot = LINK_SLOT_OUTCOME, .target = target, .same = TRUE});
     Record *record = record_at(matcher, number);
     guint32 names[CHOICE_TASKS][MAX_CHOSEN];
     Chosen chosen[CHOICE_TASKS];
@@ -237,7 +237,7 @@ static void learn_outcome(Matcher *matcher, guint32 number, const Fact *fact,
 static void learn_statement(Matcher *matcher, guint32 number, const Fact *fact,
                             const Payload *payload)
 {
-    Link link = {
+    DuplicateLink link = {
         .slot = hash_name(fact->slot),
         .target = registry_add(&matcher->records, payload_name(payload, SECTION_TARGET, NULL)),
         .same = payload->head.detail == STATEMENT_DUPLICATE,
@@ -259,7 +259,7 @@ static void learn_project(Matcher *matcher, const Fact *fact, const Payload *pay
         return;
     tracker_at(matcher, tracker)->description =
         registry_add(&matcher->descriptions, payload_name(payload, SECTION_JSON, NULL));
-    policy_refresh(matcher, tracker);
+    project_rules_refresh(matcher, tracker);
 }
 
 void matcher_learn(Matcher *matcher, const Fact *fact)

@@ -1,12 +1,12 @@
 #include "match/matcher.h"
 
-#include "match/calibration.h"
-#include "match/duplicates.h"
-#include "match/policy.h"
-#include "match/suggestions.h"
+#include "match/duplicates/duplicates.h"
+#include "match/scoring/calibration.h"
+#include "match/suggestions/project_rules.h"
+#include "match/suggestions/suggestions.h"
 
 /* One triage's working memory, which is too much for a small stack. */
-struct Desk {
+struct Workspace {
     Neighbourhood found;
     Pairs pairs;
     Ballot ballot;
@@ -27,9 +27,9 @@ Matcher *matcher_new(Weights *weights)
         .classifier_rows = table_new(),
         .classifier = pool_new(),
         .weights = weights_ref(weights),
-        .policies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)policy_free),
+        .policies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)project_rules_free),
         .scratch = scratch_new(),
-        .desk = g_new(Desk, 1),
+        .workspace = g_new(Workspace, 1),
     };
     registry_init(&matcher->records, sizeof(Record), FALSE);
     registry_init(&matcher->trackers, sizeof(Tracker), TRUE);
@@ -69,7 +69,7 @@ void matcher_free(Matcher *matcher)
     weights_unref(matcher->weights);
     g_hash_table_unref(matcher->policies);
     scratch_free(matcher->scratch);
-    g_free(matcher->desk);
+    g_free(matcher->workspace);
     g_free(matcher);
 }
 
@@ -88,20 +88,20 @@ void matcher_search_exhaustively(Matcher *matcher)
 static Triage *answer_query(const Query *query, const char *id, Answer *answer)
 {
     Triage *triage = triage_new(id);
-    Desk *desk = query->matcher->desk;
-    retrieve(query, &desk->found);
-    pairs_gather(&desk->pairs, query, &desk->found);
+    Workspace *workspace = query->matcher->workspace;
+    retrieve(query, &workspace->found);
+    pairs_gather(&workspace->pairs, query, &workspace->found);
     Leaning leaning = {0};
     GPtrArray *suggestions[CHOICE_TASKS] = {triage->components, triage->assignees};
     const Tracker *tracker = tracker_at(query->matcher, query->tracker);
     for (Task task = 0; task < (Task)CHOICE_TASKS; task++) {
         if (!tracker->outcomes[task].count && (task == TASK_COMPONENTS || !tracker->changes.count))
             continue;
-        ballot_fill(&desk->ballot, query, task, &desk->found, &leaning);
-        rank_suggestions(&desk->ballot, suggestions[task], answer);
+        ballot_fill(&workspace->ballot, query, task, &workspace->found, &leaning);
+        rank_suggestions(&workspace->ballot, suggestions[task], answer);
     }
-    pairs_describe(&desk->pairs, query, &leaning);
-    rank_duplicates(query, &desk->pairs, triage, answer);
+    pairs_describe(&workspace->pairs, query, &leaning);
+    rank_duplicates(query, &workspace->pairs, triage, answer);
     return triage;
 }
 

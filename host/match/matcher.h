@@ -1,7 +1,7 @@
 /* Ranks duplicates, components and assignees. One matcher serves one audience, on one thread. */
 #pragma once
 
-#include "match/fact.h"
+#include "match/facts/fact.h"
 #include "model/triage.h"
 
 /* Immutable once read, and shared between threads. */

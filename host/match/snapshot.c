@@ -1,7 +1,7 @@
 /* A snapshot is a header, then each of the matcher's arrays after its length. */
 #include <string.h>
 
-#include "match/policy.h"
+#include "match/suggestions/project_rules.h"
 #include "model/error.h"
 
 /* Raised when the state's layout or meaning changes. */
@@ -23,7 +23,7 @@ typedef struct {
 static Stamp stamp_of(const Weights *weights)
 {
     Stamp stamp = {SNAPSHOT_VERSION, FACT_VERSION,
-                   hash_pair(sizeof(Record) << 16 | sizeof(Tracker), sizeof(Failure)), ""};
+                   hash_pair(sizeof(Record) << 16 | sizeof(Tracker), sizeof(HashedSignature)), ""};
     g_autofree char *checksum = weights_checksum(weights);
     g_strlcpy(stamp.weights, checksum, sizeof stamp.weights);
     return stamp;
@@ -87,6 +87,6 @@ Matcher *matcher_load(Weights *weights, gsize size, SnapshotReader read, void *c
         return NULL;
     }
     for (guint32 tracker = 1; tracker < matcher->trackers.records->len; tracker++)
-        policy_refresh(matcher, tracker);
+        project_rules_refresh(matcher, tracker);
     return g_steal_pointer(&matcher);
 }

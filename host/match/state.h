@@ -1,10 +1,10 @@
 /* What a matcher knows. Only host/match/ sees this. */
 #pragma once
 
-#include "match/arena.h"
-#include "match/codeowners.h"
-#include "match/network.h"
-#include "match/payload.h"
+#include "match/facts/payload.h"
+#include "match/index/arena.h"
+#include "match/scoring/network.h"
+#include "match/suggestions/codeowners.h"
 #include "match/tuning.h"
 
 /* A posting is, from the top: a report's number, its Source, and 5 bits of the term's weight. */
@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     guint16 counts[CHOICE_TASKS];
     guint32 names[];
-} Outcome;
+} Choices;
 
 /* What a person said of a report and another, in the pool. */
 typedef struct {
@@ -53,7 +53,7 @@ typedef struct {
     guint32 target;
     guint32 same;
     guint32 time;
-} Link;
+} DuplicateLink;
 
 /* A report. One that is only named so far has `order` 0. Times are seconds since the epoch. */
 typedef struct {
@@ -136,7 +136,7 @@ typedef struct {
     Project *project;
     GHashTable *labels; /* by hash_name */
     Codeowners *codeowners;
-} Policy;
+} ProjectRules;
 
 typedef struct {
     guint32 filed;
@@ -148,7 +148,7 @@ typedef struct {
 } Totals;
 
 typedef struct Scratch Scratch;
-typedef struct Desk Desk;
+typedef struct Workspace Workspace;
 
 struct Matcher {
     Totals totals;
@@ -171,7 +171,7 @@ struct Matcher {
     Weights *weights;
     GHashTable *policies; /* by tracker */
     Scratch *scratch;
-    Desk *desk;
+    Workspace *workspace;
     RankingObserver observe;
     void *observer;
 };
@@ -228,9 +228,9 @@ static inline void prefetch_head(const Matcher *matcher, const Record *record)
         __builtin_prefetch(pool_at(matcher->texts, word));
 }
 
-static inline const Failure *passage_failures(const Passage *passage)
+static inline const HashedSignature *passage_signatures(const Passage *passage)
 {
-    return (const Failure *)(passage->entries + passage->term_count);
+    return (const HashedSignature *)(passage->entries + passage->term_count);
 }
 
 static inline const char *record_id(const Matcher *matcher, guint32 number)
@@ -276,7 +276,7 @@ static inline Chosen record_chosen(const Matcher *matcher, const Record *record,
 {
     if (!record->outcome)
         return (Chosen){NULL, 0};
-    const Outcome *outcome = pool_at(matcher->outcomes, record->outcome);
+    const Choices *outcome = pool_at(matcher->outcomes, record->outcome);
     return (Chosen){outcome->names + (task ? outcome->counts[0] : 0), outcome->counts[task]};
 }
 

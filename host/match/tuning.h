@@ -1,7 +1,7 @@
 /* What training and measurement need of a matcher. */
 #pragma once
 
-#include "match/network.h"
+#include "match/scoring/network.h"
 
 /* The candidates of one task for one report. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "extract/extract.h"
-#include "match/statements.h"
+#include "match/remarks/statements.h"
 #include "model/text.h"
 
 Advice *advice_new(void)

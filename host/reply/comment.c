@@ -12,7 +12,7 @@
 enum { MAX_REASONS = 2, MAX_FRAMES = 6, MAX_ISSUE_TITLE = 120 };
 
 typedef struct {
-    const Draft *draft;
+    const CommentParts *draft;
     Writer writer;
     gboolean markdown;
     gboolean sentence_starts;
@@ -127,7 +127,7 @@ static const char *heading_of(const Comment *comment, const Match *match, const 
 /* Returns whether the match is an issue that already covers the failure. */
 static gboolean write_match(Comment *comment, const Triage *triage, const Match *match)
 {
-    const Draft *draft = comment->draft;
+    const CommentParts *draft = comment->draft;
     Writer *writer = &comment->writer;
     g_autoptr(Report) other = draft->lookup(match->id, draft->lookup_context);
     if (!other)
@@ -183,7 +183,7 @@ static void write_signature(Writer *writer, const Signature *signature)
 
 static void write_new_issue_link(Comment *comment, const Signature *signature)
 {
-    const Draft *draft = comment->draft;
+    const CommentParts *draft = comment->draft;
     Writer body = {g_string_new(NULL), CM_MARKUP_MARKDOWN, draft->redactor};
     write_words(&body, "Seen in ");
     write_link(&body, draft->report->job ? draft->report->job : "this build", draft->report->url);
@@ -206,7 +206,7 @@ static void write_new_issue_link(Comment *comment, const Signature *signature)
 
 static void write_triage(Comment *comment, const Triage *triage)
 {
-    const Draft *draft = comment->draft;
+    const CommentParts *draft = comment->draft;
     gboolean failure = draft->report->kind == REPORT_BUILD && triage->signatures->len;
     const Signature *signature = failure ? triage->signatures->pdata[0] : NULL;
     if (signature) {
@@ -245,7 +245,7 @@ static void write_recurrence(Writer *writer, const Recurrence *row)
 
 static void write_details(Comment *comment, gboolean advised)
 {
-    const Draft *draft = comment->draft;
+    const CommentParts *draft = comment->draft;
     Writer *writer = &comment->writer;
     const Triage *triage = draft->advice->triages->len ? draft->advice->triages->pdata[0] : NULL;
     const Signature *signature =
@@ -272,7 +272,7 @@ static void write_details(Comment *comment, gboolean advised)
     write_words(writer, "\n</details>\n");
 }
 
-char *comment_write(const Draft *draft)
+char *comment_write(const CommentParts *draft)
 {
     Comment comment = {.draft = draft,
                        .writer = {g_string_new(NULL), draft->policy->markup, draft->redactor},

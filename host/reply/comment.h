@@ -16,7 +16,7 @@ typedef struct {
     Redactor *redactor;
     ReportLookup lookup;
     void *lookup_context;
-} Draft;
+} CommentParts;
 
 /* Starts with the marker. The caller frees it. */
-char *comment_write(const Draft *draft);
+char *comment_write(const CommentParts *draft);

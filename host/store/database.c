@@ -25,7 +25,7 @@ struct Store {
     GError *failure;
 };
 
-struct Query {
+struct Rows {
     Store *store;
     const char *sql;
     sqlite3_stmt *statement;
@@ -211,10 +211,10 @@ static int bind_bytes(sqlite3_stmt *statement, int place, GBytes *bytes)
     return sqlite3_bind_blob64(statement, place, data ? data : "", length, SQLITE_STATIC);
 }
 
-static Query *prepare(Store *store, const char *sql, const char *types, va_list arguments)
+static Rows *prepare(Store *store, const char *sql, const char *types, va_list arguments)
 {
-    Query *query = g_new(Query, 1);
-    *query = (Query){store, sql, g_hash_table_lookup(store->idle_statements, sql)};
+    Rows *query = g_new(Rows, 1);
+    *query = (Rows){store, sql, g_hash_table_lookup(store->idle_statements, sql)};
     g_hash_table_steal(store->idle_statements, sql);
     int code = SQLITE_OK;
     if (!query->statement)
@@ -239,10 +239,10 @@ static Query *prepare(Store *store, const char *sql, const char *types, va_list 
 #define PREPARE(query, store, sql, types)                                                          \
     va_list arguments;                                                                             \
     va_start(arguments, types);                                                                    \
-    g_autoptr(Query) query = prepare(store, sql, types, arguments);                                \
+    g_autoptr(Rows) query = prepare(store, sql, types, arguments);                                 \
     va_end(arguments)
 
-Query *store_query(Store *store, const char *sql, const char *types, ...)
+Rows *store_query(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
     return g_steal_pointer(&query);
@@ -251,48 +251,48 @@ Query *store_query(Store *store, const char *sql, const char *types, ...)
 gint64 store_run(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
-    query_next(query);
+    rows_next(query);
     return store->failure ? 0 : sqlite3_changes64(store->connection);
 }
 
 gint64 store_number(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
-    return query_next(query) ? query_number(query, 0) : 0;
+    return rows_next(query) ? rows_number(query, 0) : 0;
 }
 
 char *store_text(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
-    return query_next(query) ? g_strdup(query_text(query, 0)) : NULL;
+    return rows_next(query) ? g_strdup(rows_text(query, 0)) : NULL;
 }
 
 GPtrArray *store_names(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
     GPtrArray *names = names_new();
-    while (query_next(query))
-        g_ptr_array_add(names, g_strdup(query_text(query, 0)));
+    while (rows_next(query))
+        g_ptr_array_add(names, g_strdup(rows_text(query, 0)));
     return names;
 }
 
-static json_t *column_to_json(Query *query, int column, const char *form)
+static json_t *column_to_json(Rows *query, int column, const char *form)
 {
     int type = sqlite3_column_type(query->statement, column);
     if (g_str_equal(form, " flag"))
-        return json_boolean(query_number(query, column));
+        return json_boolean(rows_number(query, column));
     if (g_str_equal(form, " time")) {
-        g_autofree char *time = timestamp_to_iso(query_number(query, column));
-        return query_number(query, column) ? json_string(time) : json_null();
+        g_autofree char *time = timestamp_to_iso(rows_number(query, column));
+        return rows_number(query, column) ? json_string(time) : json_null();
     }
     if (type == SQLITE_INTEGER)
-        return json_integer(query_number(query, column));
+        return json_integer(rows_number(query, column));
     if (type == SQLITE_FLOAT)
         return json_real(sqlite3_column_double(query->statement, column));
-    return type == SQLITE_NULL ? json_null() : text_to_json(query_text(query, column));
+    return type == SQLITE_NULL ? json_null() : text_to_json(rows_text(query, column));
 }
 
-static json_t *row_to_json(Query *query)
+static json_t *row_to_json(Rows *query)
 {
     json_t *row = json_object();
     for (int column = 0; column < sqlite3_column_count(query->statement); column++) {
@@ -307,7 +307,7 @@ json_t *store_rows(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
     json_t *rows = json_array();
-    while (query_next(query))
+    while (rows_next(query))
         json_array_append_new(rows, row_to_json(query));
     return rows;
 }
@@ -315,7 +315,7 @@ json_t *store_rows(Store *store, const char *sql, const char *types, ...)
 json_t *store_row(Store *store, const char *sql, const char *types, ...)
 {
     PREPARE(query, store, sql, types);
-    return query_next(query) ? row_to_json(query) : NULL;
+    return rows_next(query) ? row_to_json(query) : NULL;
 }
 
 gint64 store_last_key(Store *store)
@@ -323,7 +323,7 @@ gint64 store_last_key(Store *store)
     return sqlite3_last_insert_rowid(store->connection);
 }
 
-gboolean query_next(Query *query)
+gboolean rows_next(Rows *query)
 {
     if (query->store->failure)
         return FALSE;
@@ -333,17 +333,17 @@ gboolean query_next(Query *query)
     return code == SQLITE_ROW;
 }
 
-const char *query_text(Query *query, int column)
+const char *rows_text(Rows *query, int column)
 {
     return (const char *)sqlite3_column_text(query->statement, column);
 }
 
-gint64 query_number(Query *query, int column)
+gint64 rows_number(Rows *query, int column)
 {
     return sqlite3_column_int64(query->statement, column);
 }
 
-GBytes *query_bytes(Query *query, int column)
+GBytes *rows_bytes(Rows *query, int column)
 {
     if (sqlite3_column_type(query->statement, column) == SQLITE_NULL)
         return NULL;
@@ -351,7 +351,7 @@ GBytes *query_bytes(Query *query, int column)
     return g_bytes_new(data, sqlite3_column_bytes(query->statement, column));
 }
 
-void query_finish(Query *query)
+void rows_finish(Rows *query)
 {
     if (query->statement) {
         sqlite3_reset(query->statement);

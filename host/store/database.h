@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 typedef struct Store Store;
-typedef struct Query Query;
+typedef struct Rows Rows;
 
 typedef enum {
     STORE_READ,  /* beside any writer; a database that does not exist reads as empty */
@@ -39,7 +39,7 @@ gboolean store_backup(Store *store, const char *path, GError **error);
 
 /* `sql` is a literal. `types` has a letter for each parameter: s text or NULL, i gint64, n int,
  * b GBytes or NULL. Arguments must outlast the query. */
-Query *store_query(Store *store, const char *sql, const char *types, ...);
+Rows *store_query(Store *store, const char *sql, const char *types, ...);
 /* Returns the number of rows changed. */
 gint64 store_run(Store *store, const char *sql, const char *types, ...);
 /* The first column of the first row, or 0. */
@@ -56,13 +56,13 @@ json_t *store_row(Store *store, const char *sql, const char *types, ...);
 void store_run_script(Store *store, const char *sql);
 gint64 store_last_key(Store *store);
 
-gboolean query_next(Query *query);
+gboolean rows_next(Rows *query);
 /* Lasts until the next row. */
-const char *query_text(Query *query, int column);
-gint64 query_number(Query *query, int column);
-GBytes *query_bytes(Query *query, int column);
-void query_finish(Query *query);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_finish)
+const char *rows_text(Rows *query, int column);
+gint64 rows_number(Rows *query, int column);
+GBytes *rows_bytes(Rows *query, int column);
+void rows_finish(Rows *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_finish)
 
 /* The store's own notes. A NULL value removes one. */
 char *store_note(Store *store, const char *key);

@@ -97,20 +97,20 @@ void store_adopt_recurrences(Store *store, const char *issue, Audience audience)
 Recurrences *store_recurrences(Store *store, const char *issue, Audience audience)
 {
     Recurrences *recurrences = recurrences_new();
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         store,
         "SELECT time, job, platform, machine, (SELECT url FROM reports WHERE id = build),"
         " count(*) OVER (), min(time) OVER () FROM recurrences WHERE issue = ? AND private <= ?"
         " ORDER BY time DESC, build DESC LIMIT ?",
         "snn", issue, audience, RECURRENCE_ROWS);
-    while (query_next(rows)) {
+    while (rows_next(rows)) {
         Recurrence *row = g_new(Recurrence, 1);
-        *row = (Recurrence){query_number(rows, 0), g_strdup(query_text(rows, 1)),
-                            g_strdup(query_text(rows, 2)), g_strdup(query_text(rows, 3)),
-                            g_strdup(query_text(rows, 4))};
+        *row = (Recurrence){rows_number(rows, 0), g_strdup(rows_text(rows, 1)),
+                            g_strdup(rows_text(rows, 2)), g_strdup(rows_text(rows, 3)),
+                            g_strdup(rows_text(rows, 4))};
         g_ptr_array_add(recurrences->newest, row);
-        recurrences->total = query_number(rows, 5);
-        recurrences->first_seen = query_number(rows, 6);
+        recurrences->total = rows_number(rows, 5);
+        recurrences->first_seen = rows_number(rows, 6);
     }
     return recurrences;
 }

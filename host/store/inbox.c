@@ -3,10 +3,10 @@
 GPtrArray *inbox_ids(Store *store, const InboxFilter *filter, int most)
 {
     gint64 until = G_MAXINT64;
-    g_autoptr(Query) last =
+    g_autoptr(Rows) last =
         store_query(store, "SELECT created_at FROM reports WHERE id = ?", "s", filter->before);
-    if (query_next(last))
-        until = query_number(last, 0);
+    if (rows_next(last))
+        until = rows_number(last, 0);
     return store_names(
         store,
         "SELECT id FROM reports INDEXED BY reports_in_inbox WHERE kind <> 'change'"

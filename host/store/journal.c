@@ -31,19 +31,19 @@ static char *entry_key(const Fact *fact)
 static GHashTable *read_current(Store *store, const char *subject, gboolean project)
 {
     GHashTable *entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         store,
         "SELECT seq, slot, time, private, payload FROM facts WHERE subject = ?"
         " AND (slot = '" SLOT_PROJECT "') = ? AND NOT replaced_by AND payload IS NOT NULL",
         "sn", subject, project);
-    while (query_next(rows)) {
+    while (rows_next(rows)) {
         Entry *entry = g_new(Entry, 1);
-        *entry = (Entry){query_number(rows, 0),
+        *entry = (Entry){rows_number(rows, 0),
                          {.subject = (char *)subject,
-                          .slot = g_strdup(query_text(rows, 1)),
-                          .time = query_number(rows, 2),
-                          .private = query_number(rows, 3) != 0,
-                          .payload = query_bytes(rows, 4)}};
+                          .slot = g_strdup(rows_text(rows, 1)),
+                          .time = rows_number(rows, 2),
+                          .private = rows_number(rows, 3) != 0,
+                          .payload = rows_bytes(rows, 4)}};
         g_hash_table_insert(entries, entry_key(&entry->fact), entry);
     }
     return entries;
@@ -120,18 +120,18 @@ void journal_forget_project(Store *store, const char *name)
 static void mark_rehearsals(Store *store, int private)
 {
     store_run(store, "UPDATE facts SET rehearse = 0 WHERE rehearse AND private = ?", "n", private);
-    g_autoptr(Query) groups = store_query(
+    g_autoptr(Rows) groups = store_query(
         store,
         "SELECT project, kind, count(*) OVER () FROM reports INDEXED BY reports_by_project"
         " WHERE private = ? AND kind <> 'change' GROUP BY project, kind",
         "n", private);
-    while (query_next(groups)) {
-        gint64 share = REHEARSAL_BUDGET / query_number(groups, 2);
+    while (rows_next(groups)) {
+        gint64 share = REHEARSAL_BUDGET / rows_number(groups, 2);
         store_run(store,
                   "UPDATE facts SET rehearse = 1 WHERE slot = '" SLOT_FILED "' AND subject IN"
                   " (SELECT id FROM reports WHERE project = ? AND kind = ? AND private = ?"
                   " ORDER BY created_at DESC, key DESC LIMIT ?)",
-                  "ssni", query_text(groups, 0), query_text(groups, 1), private,
+                  "ssni", rows_text(groups, 0), rows_text(groups, 1), private,
                   (gint64)CLAMP(share, LEAST_REHEARSALS, MATCHER_REHEARSALS));
     }
 }
@@ -171,40 +171,40 @@ gboolean journal_filed_in_order(Store *store, const Report *report)
 JournalPlace journal_start(Store *store, Audience audience)
 {
     JournalPlace place = {.time = G_MININT64};
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store, "SELECT epoch, seq FROM settlements WHERE private = ?", "n", audience);
-    if (query_next(row)) {
-        place.epoch = query_number(row, 0);
-        place.settled = query_number(row, 1);
+    if (rows_next(row)) {
+        place.epoch = rows_number(row, 0);
+        place.settled = rows_number(row, 1);
     }
     return place;
 }
 
-static gboolean visit_row(Query *row, FactVisitor visit, void *context)
+static gboolean visit_row(Rows *row, FactVisitor visit, void *context)
 {
-    g_autoptr(GBytes) payload = query_bytes(row, 4);
-    const Fact fact = {.subject = (char *)query_text(row, 0),
-                       .slot = (char *)query_text(row, 1),
-                       .time = query_number(row, 2),
-                       .private = query_number(row, 3) != 0,
+    g_autoptr(GBytes) payload = rows_bytes(row, 4);
+    const Fact fact = {.subject = (char *)rows_text(row, 0),
+                       .slot = (char *)rows_text(row, 1),
+                       .time = rows_number(row, 2),
+                       .private = rows_number(row, 3) != 0,
                        .payload = payload};
-    return visit(&fact, query_number(row, 5) != 0, context);
+    return visit(&fact, rows_number(row, 5) != 0, context);
 }
 
 static gboolean read_settled(Store *store, Audience audience, JournalPlace *place,
                              FactVisitor visit, void *context)
 {
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         store,
         "SELECT " FACT_COLUMNS " FROM facts INDEXED BY facts_by_time"
         " WHERE (time, rank) >= (?1, ?2) AND (time, rank, seq) > (?1, ?2, ?3) AND seq <= ?4"
         " AND private <= ?5 AND payload IS NOT NULL AND replaced_by NOT BETWEEN 1 AND ?4"
         " ORDER BY time, rank, seq",
         "iiiin", place->time, place->rank, place->seq, place->settled, audience);
-    while (query_next(rows)) {
-        place->time = query_number(rows, 2);
-        place->rank = query_number(rows, 6);
-        place->seq = query_number(rows, 7);
+    while (rows_next(rows)) {
+        place->time = rows_number(rows, 2);
+        place->rank = rows_number(rows, 6);
+        place->seq = rows_number(rows, 7);
         if (!visit_row(rows, visit, context))
             return FALSE;
     }
@@ -221,11 +221,11 @@ gboolean journal_read(Store *store, Audience audience, JournalPlace *place, Fact
         place->time = G_MAXINT64;
         place->seq = place->settled;
     }
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         store, "SELECT " FACT_COLUMNS " FROM facts WHERE seq > ? AND private <= ? ORDER BY seq",
         "in", place->seq, audience);
-    while (query_next(rows)) {
-        place->seq = query_number(rows, 7);
+    while (rows_next(rows)) {
+        place->seq = rows_number(rows, 7);
         if (!visit_row(rows, visit, context))
             return FALSE;
     }

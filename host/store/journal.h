@@ -3,7 +3,7 @@
  * that nothing private changes even the order of what is public. */
 #pragma once
 
-#include "match/fact.h"
+#include "match/facts/fact.h"
 #include "store/store.h"
 
 typedef struct {

@@ -11,10 +11,10 @@ void store_set_cursor(Store *store, const char *source, const char *key, const c
 GHashTable *store_cursors(Store *store, const char *source)
 {
     GHashTable *cursors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(Query) rows =
+    g_autoptr(Rows) rows =
         store_query(store, "SELECT key, value FROM cursors WHERE source = ?", "s", source);
-    while (query_next(rows))
-        g_hash_table_insert(cursors, g_strdup(query_text(rows, 0)), g_strdup(query_text(rows, 1)));
+    while (rows_next(rows))
+        g_hash_table_insert(cursors, g_strdup(rows_text(rows, 0)), g_strdup(rows_text(rows, 1)));
     return cursors;
 }
 

@@ -22,17 +22,17 @@ void deliveries_add(Store *store, const char *source, const Delivery *delivery)
 
 Delivery *deliveries_next(Store *store, const char *source, gint64 now)
 {
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store,
                     "SELECT key, attempts, headers, body, requested FROM deliveries"
                     " WHERE source = ? AND retry_at <= ? ORDER BY key LIMIT 1",
                     "si", source, now);
-    if (!query_next(row))
+    if (!rows_next(row))
         return NULL;
     Delivery *delivery = g_new(Delivery, 1);
     *delivery =
-        (Delivery){query_number(row, 0), (int)query_number(row, 1), g_strdup(query_text(row, 2)),
-                   query_bytes(row, 3), query_number(row, 4) != 0};
+        (Delivery){rows_number(row, 0), (int)rows_number(row, 1), g_strdup(rows_text(row, 2)),
+                   rows_bytes(row, 3), rows_number(row, 4) != 0};
     return delivery;
 }
 
@@ -65,16 +65,16 @@ void links_add(Store *store, const Report *report, const char *url, const char *
 
 Link *links_next(Store *store, const char *source, gint64 now)
 {
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store,
                     "SELECT report, url, attempts FROM links WHERE source = ? AND NOT done"
                     " AND retry_at <= ? ORDER BY report_time DESC LIMIT 1",
                     "si", source, now);
-    if (!query_next(row))
+    if (!rows_next(row))
         return NULL;
     Link *link = g_new(Link, 1);
-    *link = (Link){g_strdup(query_text(row, 0)), g_strdup(query_text(row, 1)),
-                   (int)query_number(row, 2)};
+    *link =
+        (Link){g_strdup(rows_text(row, 0)), g_strdup(rows_text(row, 1)), (int)rows_number(row, 2)};
     return link;
 }
 
@@ -141,23 +141,23 @@ void outbox_add(Store *store, const OutboxItem *item)
 
 OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 after)
 {
-    g_autoptr(Query) row = store_query(
+    g_autoptr(Rows) row = store_query(
         store,
         "SELECT key, report, type, argument, held_by, not_before, attempts FROM outbox"
         " WHERE key > ?3 AND source = ?1 AND max(not_before, retry_at) <= ?2 AND (held_by IS NULL"
         " OR NOT EXISTS (SELECT 1 FROM replies WHERE pending)) ORDER BY key LIMIT 1",
         "sii", source, now, after);
-    if (!query_next(row))
+    if (!rows_next(row))
         return NULL;
     OutboxItem *item = g_new(OutboxItem, 1);
-    *item = (OutboxItem){.key = query_number(row, 0),
-                         .report = g_strdup(query_text(row, 1)),
-                         .type = (OutboxType)query_number(row, 2),
-                         .argument = g_strdup(query_text(row, 3)),
+    *item = (OutboxItem){.key = rows_number(row, 0),
+                         .report = g_strdup(rows_text(row, 1)),
+                         .type = (OutboxType)rows_number(row, 2),
+                         .argument = g_strdup(rows_text(row, 3)),
                          .source = g_strdup(source),
-                         .held_by = g_strdup(query_text(row, 4)),
-                         .not_before = query_number(row, 5),
-                         .attempts = (int)query_number(row, 6)};
+                         .held_by = g_strdup(rows_text(row, 4)),
+                         .not_before = rows_number(row, 5),
+                         .attempts = (int)rows_number(row, 6)};
     return item;
 }
 

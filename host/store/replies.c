@@ -4,23 +4,23 @@ Reply *store_reply(Store *store, const char *report)
 {
     Reply *reply = g_new0(Reply, 1);
     reply->report = g_strdup(report);
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store,
                     "SELECT pending, requested, frozen, evidence, outcome, printed, sent,"
                     " recurred_at, triage, advice FROM replies WHERE report = ?",
                     "s", report);
-    if (!query_next(row))
+    if (!rows_next(row))
         return reply;
-    reply->pending = (Pending)query_number(row, 0);
-    reply->requested = query_number(row, 1) != 0;
-    reply->frozen = query_number(row, 2) != 0;
-    reply->evidence = g_strdup(query_text(row, 3));
-    reply->outcome = g_strdup(query_text(row, 4));
-    reply->printed = g_strdup(query_text(row, 5));
-    reply->sent = g_strdup(query_text(row, 6));
-    reply->recurred_at = query_number(row, 7);
-    reply->triage = g_strdup(query_text(row, 8));
-    reply->advice = g_strdup(query_text(row, 9));
+    reply->pending = (Pending)rows_number(row, 0);
+    reply->requested = rows_number(row, 1) != 0;
+    reply->frozen = rows_number(row, 2) != 0;
+    reply->evidence = g_strdup(rows_text(row, 3));
+    reply->outcome = g_strdup(rows_text(row, 4));
+    reply->printed = g_strdup(rows_text(row, 5));
+    reply->sent = g_strdup(rows_text(row, 6));
+    reply->recurred_at = rows_number(row, 7);
+    reply->triage = g_strdup(rows_text(row, 8));
+    reply->advice = g_strdup(rows_text(row, 9));
     return reply;
 }
 

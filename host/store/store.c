@@ -3,16 +3,16 @@
 #include "extract/known_issues.h"
 #include "model/text.h"
 
-static json_t *parse_column(Query *query, int column)
+static json_t *parse_column(Rows *query, int column)
 {
-    return json_loads(query_text(query, column), JSON_ALLOW_NUL, NULL);
+    return json_loads(rows_text(query, column), JSON_ALLOW_NUL, NULL);
 }
 
 Report *store_head(Store *store, const char *id)
 {
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store, "SELECT head, body FROM reports WHERE id = ?", "s", id);
-    if (!query_next(row))
+    if (!rows_next(row))
         return NULL;
     json_auto_t *head = parse_column(row, 0);
     g_autoptr(Report) report = report_new();
@@ -21,18 +21,18 @@ Report *store_head(Store *store, const char *id)
         g_warning("the stored report %s is damaged, and is left out: %s", id, error->message);
         return NULL;
     }
-    report->body = g_strdup(query_text(row, 1));
+    report->body = g_strdup(rows_text(row, 1));
     return g_steal_pointer(&report);
 }
 
-static Piece *read_piece(Query *row)
+static Piece *read_piece(Rows *row)
 {
     json_auto_t *head = parse_column(row, 0);
     g_autoptr(Piece) piece = piece_new();
     if (!piece_read(piece, head, NULL) || !piece->id)
         return NULL;
-    piece->body = g_strdup(query_text(row, 1));
-    piece->attachment = query_number(row, 2) != 0;
+    piece->body = g_strdup(rows_text(row, 1));
+    piece->attachment = rows_number(row, 2) != 0;
     return g_steal_pointer(&piece);
 }
 
@@ -41,11 +41,11 @@ Report *store_report(Store *store, const char *id, Audience audience)
     g_autoptr(Report) report = store_head(store, id);
     if (!report || (report->private && audience == AUDIENCE_PUBLIC))
         return NULL;
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         store,
         "SELECT head, body, attachment FROM pieces WHERE report = ? ORDER BY created_at, key", "s",
         id);
-    while (query_next(rows)) {
+    while (rows_next(rows)) {
         Piece *piece = read_piece(rows);
         if (piece)
             g_ptr_array_add(report->pieces, piece);
@@ -130,10 +130,10 @@ void store_move_report(Store *store, const char *id, const char *to)
 
 Piece *store_piece(Store *store, const char *report, const char *id)
 {
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store, "SELECT head, body, attachment FROM pieces WHERE report = ? AND id = ?",
                     "ss", report, id);
-    return query_next(row) ? read_piece(row) : NULL;
+    return rows_next(row) ? read_piece(row) : NULL;
 }
 
 void store_put_piece(Store *store, const char *report, const Piece *piece)
@@ -172,10 +172,10 @@ gint64 store_deletion_time(Store *store, const char *report, const char *piece)
 
 void store_each_report(Store *store, Audience audience, ReportVisitor visit, void *context)
 {
-    g_autoptr(Query) rows =
+    g_autoptr(Rows) rows =
         store_query(store, "SELECT id FROM reports ORDER BY created_at, key", "");
-    while (query_next(rows)) {
-        g_autoptr(Report) report = store_report(store, query_text(rows, 0), audience);
+    while (rows_next(rows)) {
+        g_autoptr(Report) report = store_report(store, rows_text(rows, 0), audience);
         if (report && !visit(report, context))
             return;
     }
@@ -184,9 +184,9 @@ void store_each_report(Store *store, Audience audience, ReportVisitor visit, voi
 Project *store_project(Store *store, const char *name)
 {
     Project *project = project_new(name);
-    g_autoptr(Query) row =
+    g_autoptr(Rows) row =
         store_query(store, "SELECT document FROM projects WHERE name = ?", "s", name);
-    if (query_next(row)) {
+    if (rows_next(row)) {
         json_auto_t *document = parse_column(row, 0);
         project_read(project, document, NULL);
     }
@@ -212,8 +212,8 @@ void store_put_project(Store *store, const Project *project)
 GPtrArray *store_projects(Store *store)
 {
     GPtrArray *projects = g_ptr_array_new_with_free_func((GDestroyNotify)project_free);
-    g_autoptr(Query) rows = store_query(store, "SELECT name FROM projects ORDER BY name", "");
-    while (query_next(rows))
-        g_ptr_array_add(projects, store_project(store, query_text(rows, 0)));
+    g_autoptr(Rows) rows = store_query(store, "SELECT name FROM projects ORDER BY name", "");
+    while (rows_next(rows))
+        g_ptr_array_add(projects, store_project(store, rows_text(rows, 0)));
     return projects;
 }

@@ -42,11 +42,11 @@ json_t *trends_totals(Store *store, const char *fingerprint)
 
 void trends_count_days(Store *store, const char *fingerprint, gint64 since, int days[TREND_DAYS])
 {
-    g_autoptr(Query) rows = store_query(
+    g_autoptr(Rows) rows = store_query(
         store, "SELECT time FROM failures WHERE fingerprint = ? AND time >= ? AND time < ?", "sii",
         fingerprint, since, since + TREND_DAYS * SECONDS_PER_DAY);
-    while (query_next(rows))
-        days[(query_number(rows, 0) - since) / SECONDS_PER_DAY]++;
+    while (rows_next(rows))
+        days[(rows_number(rows, 0) - since) / SECONDS_PER_DAY]++;
 }
 
 #define BREAKDOWN(column)                                                                          \

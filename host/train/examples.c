@@ -1,6 +1,6 @@
 #include "train/examples.h"
 
-#include "match/statements.h"
+#include "match/remarks/statements.h"
 #include "model/text.h"
 
 /* A history with fewer duplicates does not record them, and would teach that there are none. */

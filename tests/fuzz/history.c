@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "match/statements.h"
+#include "match/remarks/statements.h"
 #include "model/text.h"
 #include "store/history_file.h"
 

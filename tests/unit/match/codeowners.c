@@ -1,4 +1,4 @@
-#include "match/codeowners.h"
+#include "match/suggestions/codeowners.h"
 
 static char *owners(const char *file, const char *path)
 {

@@ -1,7 +1,7 @@
 /* The matcher's state is a function of its facts: edits, withdrawals and snapshots. */
 #include <string.h>
 
-#include "match/retrieve.h"
+#include "match/index/retrieve.h"
 #include "model/text.h"
 #include "world.h"
 

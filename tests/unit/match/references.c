@@ -1,4 +1,4 @@
-#include "match/statements.h"
+#include "match/remarks/statements.h"
 
 typedef const char *const Case[2];
 

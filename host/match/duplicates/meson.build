@@ -1,0 +1,6 @@
+host_sources += files(
+  'duplicates.c',
+  'explain.c',
+  'likeness.c',
+  'pairs.c',
+)

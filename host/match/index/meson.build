@@ -1,0 +1,7 @@
+host_sources += files(
+  'arena.c',
+  'groups.c',
+  'index.c',
+  'query.c',
+  'retrieve.c',
+)

@@ -1,0 +1,6 @@
+host_sources += files(
+  'prose.c',
+  'references.c',
+  'remarks.c',
+  'statements.c',
+)

@@ -1,0 +1,199 @@
+#include "match/scoring/calibration.h"
+
+#include <math.h>
+
+#include "model/timestamp.h"
+
+enum {
+    /* Both lie within the rehearsals after an import, so that it fits the reports that a replay
+       does. */
+    WINDOW = 900,
+    REFIT_EVERY = 16,
+    NEWTON_STEPS = 5,
+    /* With fewer links than this in all projects, a missing link says nothing about an answer. */
+    LEAST_LINKS = 10,
+};
+
+G_STATIC_ASSERT(WINDOW + REFIT_EVERY <= MATCHER_REHEARSALS);
+
+#define SETTLING_TIME (2 * SECONDS_PER_DAY)
+/* How hard a correction is held at none. */
+#define SHIFT_STIFFNESS 3.0F
+#define STRETCH_STIFFNESS 25.0F
+/* An answer counts this much of the next. */
+#define FADING 0.997F
+/* What a shared failure is worth before any outcome, and how many outcomes that counts as. */
+#define FIRST_DAY_PRECISION 0.85F
+#define PRIOR_TRIALS 5.0F
+
+typedef struct {
+    float log_odds;
+    float right;
+} Trial;
+
+float log_odds_of(float probability)
+{
+    probability = CLAMP(probability, 1e-6F, 1 - 1e-4F);
+    return logf(probability / (1 - probability));
+}
+
+static float corrected(Correction correction, float log_odds)
+{
+    return 1 / (1 + expf(-log_odds * (1 + correction.stretch) - correction.shift));
+}
+
+void calibrate(const Tracker *tracker, Task task, float *probabilities, guint count)
+{
+    if (!count)
+        return;
+    float first = corrected(tracker->corrections[task], log_odds_of(probabilities[0]));
+    float scale = MIN((1 - first) / MAX(1 - probabilities[0], 1e-4F), first / probabilities[0]);
+    probabilities[0] = first;
+    for (guint i = 1; i < count; i++)
+        probabilities[i] *= scale;
+}
+
+void calibrate_reporter(const Tracker *tracker, float *probabilities, guint count, guint reporter)
+{
+    float before = probabilities[reporter];
+    float after = corrected(tracker->reporter_correction, log_odds_of(before));
+    for (guint i = 0; i < count; i++)
+        probabilities[i] *= (1 - after) / MAX(1 - before, 1e-4F);
+    probabilities[reporter] = after;
+}
+
+gboolean records_duplicates(const Matcher *matcher, const Tracker *tracker)
+{
+    return tracker->linking.linked && matcher->totals.linking.linked >= LEAST_LINKS;
+}
+
+static float precision_after(float prior, guint32 right, guint32 trials)
+{
+    return ((float)right + prior * PRIOR_TRIALS) / ((float)trials + PRIOR_TRIALS);
+}
+
+/* A project with few cases of its own starts from the other projects'. */
+float same_failure_precision(const Matcher *matcher, const Tracker *tracker)
+{
+    if (!records_duplicates(matcher, tracker))
+        return FIRST_DAY_PRECISION;
+    Linking own = tracker->linking;
+    Linking all = matcher->totals.linking;
+    float elsewhere =
+        precision_after(FIRST_DAY_PRECISION, all.same_failure_linked - own.same_failure_linked,
+                        all.same_failure - own.same_failure);
+    return precision_after(elsewhere, own.same_failure_linked, own.same_failure);
+}
+
+void calibration_keep(Matcher *matcher, guint32 tracker, const Answer *answer)
+{
+    g_array_append_vals(matcher->answers, answer, 1);
+    list_append(matcher->lists, &tracker_at(matcher, tracker)->answers, matcher->answers->len - 1,
+                LIST_DEPTH);
+}
+
+/* Logistic regression on trials, the newest first, by Newton's method with bounded steps. */
+static Correction fit(const Trial *trials, guint count, float fading)
+{
+    Correction correction = {0};
+    for (guint step = 0; count && step < NEWTON_STEPS; step++) {
+        float by_shift = -SHIFT_STIFFNESS * correction.shift;
+        float by_stretch = -STRETCH_STIFFNESS * correction.stretch;
+        float curve[3] = {SHIFT_STIFFNESS, 0, STRETCH_STIFFNESS};
+        float weight = 1;
+        for (const Trial *trial = trials; trial < trials + count; trial++) {
+            float probability = corrected(correction, trial->log_odds);
+            float spread = weight * probability * (1 - probability);
+            by_shift += weight * (trial->right - probability);
+            by_stretch += weight * (trial->right - probability) * trial->log_odds;
+            curve[0] += spread;
+            curve[1] += spread * trial->log_odds;
+            curve[2] += spread * trial->log_odds * trial->log_odds;
+            weight *= fading;
+        }
+        float determinant = curve[0] * curve[2] - curve[1] * curve[1];
+        float shift = (curve[2] * by_shift - curve[1] * by_stretch) / determinant;
+        float stretch = (curve[0] * by_stretch - curve[1] * by_shift) / determinant;
+        float damping = MAX(1, MAX(fabsf(shift), 4 * fabsf(stretch)));
+        correction.shift += shift / damping;
+        correction.stretch = MAX(correction.stretch + stretch / damping, -0.7F);
+    }
+    return correction;
+}
+
+static const Answer *answer_at(const Matcher *matcher, const Tracker *tracker, guint32 age)
+{
+    return &g_array_index(matcher->answers, Answer, recent_at(matcher, &tracker->answers, age));
+}
+
+static void refit_choices(const Matcher *matcher, Tracker *tracker, Task task)
+{
+    Trial trials[WINDOW];
+    guint count = 0;
+    for (guint32 age = 0; age < recent_count(&tracker->answers, WINDOW); age++) {
+        const Answer *answer = answer_at(matcher, tracker, age);
+        Chosen chosen = record_chosen(matcher, record_at(matcher, answer->record), task);
+        if (chosen.count && answer->choices[task])
+            trials[count++] =
+                (Trial){answer->log_odds[task], (float)chosen_has(chosen, answer->choices[task])};
+    }
+    tracker->corrections[task] = fit(trials, count, FADING);
+}
+
+static void refit_reporter(const Matcher *matcher, Tracker *tracker)
+{
+    Trial trials[WINDOW];
+    guint count = 0;
+    for (guint32 age = 0; age < recent_count(&tracker->answers, WINDOW); age++) {
+        const Answer *answer = answer_at(matcher, tracker, age);
+        const Record *record = record_at(matcher, answer->record);
+        Chosen chosen = record_chosen(matcher, record, TASK_ASSIGNEES);
+        if (chosen.count && answer->reporter_log_odds != 0)
+            trials[count++] =
+                (Trial){answer->reporter_log_odds, (float)chosen_has(chosen, record->author)};
+    }
+    tracker->reporter_correction = fit(trials, count, FADING);
+}
+
+static void set_linking(Matcher *matcher, Tracker *tracker, Linking linking)
+{
+    Linking *all = &matcher->totals.linking;
+    all->linked += linking.linked - tracker->linking.linked;
+    all->same_failure += linking.same_failure - tracker->linking.same_failure;
+    all->same_failure_linked += linking.same_failure_linked - tracker->linking.same_failure_linked;
+    tracker->linking = linking;
+}
+
+static void refit_duplicates(Matcher *matcher, Tracker *tracker, guint32 now)
+{
+    Trial trials[WINDOW];
+    guint count = 0;
+    Linking linking = {0};
+    for (guint32 age = 0; age < recent_count(&tracker->answers, WINDOW); age++) {
+        const Answer *answer = answer_at(matcher, tracker, age);
+        const Record *record = record_at(matcher, answer->record);
+        gboolean settled = record->outcome || record->closed || !record->created ||
+                           record->created + SETTLING_TIME <= now;
+        if (!record->order || !settled || !answer->choices[TASK_DUPLICATES])
+            continue;
+        guint32 group = group_of(matcher, answer->record);
+        linking.linked += record->group != 0;
+        trials[count++] = (Trial){answer->log_odds[TASK_DUPLICATES],
+                                  group == group_of(matcher, answer->choices[TASK_DUPLICATES])};
+        linking.same_failure += answer->same_failure != 0;
+        linking.same_failure_linked += group == group_of(matcher, answer->same_failure);
+    }
+    set_linking(matcher, tracker, linking.linked ? linking : (Linking){0});
+    tracker->corrections[TASK_DUPLICATES] = fit(trials, count, 1);
+}
+
+void calibration_update(Matcher *matcher, guint32 tracker, guint32 now)
+{
+    Tracker *own = tracker_at(matcher, tracker);
+    if (own->filed % REFIT_EVERY)
+        return;
+    refit_choices(matcher, own, TASK_COMPONENTS);
+    refit_choices(matcher, own, TASK_ASSIGNEES);
+    refit_reporter(matcher, own);
+    refit_duplicates(matcher, own, now);
+}

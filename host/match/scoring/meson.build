@@ -1,0 +1,5 @@
+host_sources += files(
+  'calibration.c',
+  'network.c',
+  'weights.c',
+)

@@ -1,0 +1,294 @@
+#include "match/suggestions/ballot.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "match/suggestions/classifier.h"
+#include "match/suggestions/project_rules.h"
+
+enum {
+    LONG_RUN = 400,
+    SHORT_RUN = 10,
+    RECENT_ACTS = 200,
+    WORDED_NEIGHBOURS = 8,
+};
+
+static guint16 *place_of(const Ballot *ballot, guint32 name)
+{
+    return &g_array_index(ballot->query->matcher->scratch->place_of_name, guint16, name);
+}
+
+Candidate *ballot_candidate(Ballot *ballot, guint32 name)
+{
+    guint16 *place = place_of(ballot, name);
+    if (*place)
+        return &ballot->candidates[*place - 1];
+    if (!name || ballot->count == MAX_CANDIDATES)
+        return &ballot->spare;
+    ballot->candidates[ballot->count] = (Candidate){.name = name};
+    *place = ++ballot->count;
+    return &ballot->candidates[*place - 1];
+}
+
+static const Tracker *own_tracker(const Ballot *ballot)
+{
+    return tracker_at(ballot->query->matcher, ballot->query->tracker);
+}
+
+/* Apart from their use, the loads overlap. */
+guint ballot_list_records(const Ballot *ballot, const List *list, guint most,
+                          const Record **records)
+{
+    const Matcher *matcher = ballot->query->matcher;
+    guint count = 0;
+    for (guint age = 0; age < recent_count(list, most); age++)
+        __builtin_prefetch(record_at(matcher, recent_at(matcher, list, age)));
+    for (guint age = 0; age < recent_count(list, most); age++) {
+        records[count] = ballot_record_at(ballot, list, age);
+        if (records[count])
+            __builtin_prefetch(pool_at(matcher->outcomes, records[count++]->outcome));
+    }
+    return count;
+}
+
+static void add_recent_outcomes(Ballot *ballot, const Leaning *leaning)
+{
+    const Matcher *matcher = ballot->query->matcher;
+    const List *outcomes = &own_tracker(ballot)->outcomes[ballot->task];
+    /* The short, medium and long runs, the long run within the likely components, and that of the
+     * reports that went to someone other than their reporter. Last, the long run by likeness. */
+    static const guint features[] = {CHOICE_share_short,      CHOICE_share_medium,
+                                     CHOICE_log_share_long,   CHOICE_share_in_component,
+                                     CHOICE_share_for_others, CHOICE_recent_votes};
+    float weights[] = {1, 1, 1, 0, 0, 0};
+    float totals[] = {0.5F, 1, 1, 0.5F, 1, 0.01F};
+    float taken = 0;
+    const Record *records[LONG_RUN];
+    guint count = ballot_list_records(ballot, outcomes, LONG_RUN, records);
+    for (guint seen = 0; seen < count; seen++) {
+        const Record *record = records[seen];
+        Chosen chosen = record_chosen(matcher, record, ballot->task);
+        float score = retrieval_score(ballot->query, record_number(matcher, record));
+        weights[5] = score * sqrtf(score);
+        if (ballot->task == TASK_ASSIGNEES) {
+            weights[3] = sqrtf(weights[1]) *
+                         leaning_toward(leaning, record_chosen(matcher, record, TASK_COMPONENTS));
+            weights[4] = chosen_has(chosen, record->author) ? 0 : sqrtf(weights[1]);
+            taken += (float)chosen_has(chosen, record->author) * weights[1];
+        }
+        for (guint i = 0; i < chosen.count; i++) {
+            Candidate *candidate = ballot_candidate(ballot, chosen.names[i]);
+            if (!candidate->features[CHOICE_log_share_long])
+                candidate->features[CHOICE_chosen_ago] =
+                    logf((LONG_RUN + 1.0F) / (float)(seen + 1));
+            for (gsize run = 0; run < G_N_ELEMENTS(features); run++)
+                candidate->features[features[run]] += weights[run];
+            candidate->among_recent += seen < RECENT_OUTCOMES;
+        }
+        for (gsize run = 0; run < G_N_ELEMENTS(features); run++)
+            totals[run] += weights[run];
+        weights[0] *= 1 - 1.0F / SHORT_RUN;
+        weights[1] *= 1 - 1.0F / RECENT_OUTCOMES;
+    }
+    ballot->recent = MIN(count, RECENT_OUTCOMES);
+    ballot->takes_own = taken / totals[1];
+    for (guint i = 0; i < ballot->count; i++)
+        for (gsize run = 0; run < G_N_ELEMENTS(features); run++)
+            ballot->candidates[i].features[features[run]] /= totals[run];
+}
+
+static void add_people(Ballot *ballot)
+{
+    const Query *query = ballot->query;
+    const Tracker *tracker = own_tracker(ballot);
+    ballot_candidate(ballot, query->author)->features[CHOICE_is_reporter] = 1;
+    for (guint i = 0; i < query->mentions.count; i++)
+        ballot_candidate(ballot, query->mentions.values[i])->features[CHOICE_name_in_text] = 1;
+    for (guint age = 0; age < recent_count(&tracker->commenters, RECENT_ACTS); age++)
+        ballot_candidate(ballot, recent_at(query->matcher, &tracker->commenters, age))
+            ->features[CHOICE_comment_share] += 1.0F / RECENT_ACTS;
+    for (guint age = 0; age < recent_count(&tracker->changes, RECENT_ACTS); age++) {
+        const Record *change = ballot_record_at(ballot, &tracker->changes, age);
+        if (change)
+            ballot_candidate(ballot, change->author)->features[CHOICE_change_share] +=
+                1.0F / RECENT_ACTS;
+    }
+}
+
+static void add_classifier(Ballot *ballot)
+{
+    const Query *query = ballot->query;
+    const List *classes = &own_tracker(ballot)->classes[ballot->task];
+    const guint32 *names = list_values(query->matcher->lists, classes);
+    float scores[MAX_CLASSES];
+    float probabilities[MAX_CLASSES];
+    classifier_predict(query->matcher, query->tracker, ballot->task, query->entries,
+                       query->term_count, scores, probabilities);
+    for (guint i = 0; i < classes->count; i++) {
+        if (names[i] == CLASS_REPORTER) {
+            ballot->text_takes_own = probabilities[i];
+            continue;
+        }
+        ballot->classifier_best = MAX(ballot->classifier_best, probabilities[i]);
+        Candidate *candidate =
+            *place_of(ballot, names[i]) ? ballot_candidate(ballot, names[i]) : NULL;
+        if (!candidate)
+            continue;
+        candidate->features[CHOICE_classifier] = probabilities[i];
+        candidate->features[CHOICE_classifier_score] = scores[i];
+    }
+}
+
+/* The share of a component's words that the query has, in its title and anywhere. */
+static void describe_name(const Query *query, Candidate *candidate, guint32 *terms)
+{
+    const Component *component = component_at(query->matcher, candidate->name);
+    float *row = candidate->features;
+    float total = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(component->words) && component->words[i]; i++) {
+        guint32 term = table_get(query->matcher->term_numbers, component->words[i]);
+        float rarity = 1.01F - term_at(query->matcher, term)->log_holders / query->log_size;
+        guint32 entry = query_entry(query, term);
+        if (rarity > row[CHOICE_name_rarity])
+            *terms = term;
+        total += rarity;
+        row[CHOICE_name_in_title] += entry & MARK_TITLE ? rarity : 0;
+        row[CHOICE_name_in_text] += entry ? rarity * MIN(entry_weight(entry), 2) / 2 : 0;
+        row[CHOICE_name_rarity] = MAX(row[CHOICE_name_rarity], rarity);
+    }
+    row[CHOICE_name_in_title] /= total + 0.05F;
+    row[CHOICE_name_in_text] /= total + 0.05F;
+}
+
+static void add_names_in(Ballot *ballot, const guint32 *terms, const Neighbour *neighbours,
+                         guint count)
+{
+    const Matcher *matcher = ballot->query->matcher;
+    for (guint n = 0; n < MIN(count, WORDED_NEIGHBOURS); n++) {
+        const Passage *head = passage_at(matcher, record_at(matcher, neighbours[n].record)->head);
+        for (guint e = 0; e < head->term_count && (head->entries[e] & MARK_TITLE); e++)
+            for (guint i = 0; i < ballot->count; i++)
+                if (terms[i] == head->entries[e] >> TERM_SHIFT)
+                    ballot->candidates[i].features[CHOICE_name_in_neighbours] += 1 / (float)(n + 4);
+    }
+}
+
+static gboolean is_eligible(const Ballot *ballot, const ProjectRules *policy,
+                            const Candidate *candidate)
+{
+    const Query *query = ballot->query;
+    const float *row = candidate->features;
+    if (ballot->task == TASK_COMPONENTS
+            ? !row[CHOICE_log_share_long] && !row[CHOICE_votes]
+            : !person_is_available(person_at(query->matcher, candidate->name),
+                                   row[CHOICE_is_reporter] ? 0 : query->now))
+        return FALSE;
+    return policy_allows(policy, ballot->task, query_name(query, ballot->task, candidate->name));
+}
+
+static float promise_of(const float *row)
+{
+    return row[CHOICE_votes] + row[CHOICE_fresh_votes] + row[CHOICE_classifier] +
+           row[CHOICE_share_medium] + row[CHOICE_share_in_component] + row[CHOICE_is_reporter] +
+           row[CHOICE_name_in_title] + row[CHOICE_referenced] + row[CHOICE_change_votes] +
+           row[CHOICE_share_for_others] + row[CHOICE_recent_votes] +
+           (row[CHOICE_name_in_text] + row[CHOICE_reporter_share] + row[CHOICE_foreign_votes] +
+            row[CHOICE_fresh_commenter_votes] + row[CHOICE_filer_votes] +
+            row[CHOICE_comment_share] + row[CHOICE_change_share] + row[CHOICE_reporter_discussed]) /
+               2;
+}
+
+static void keep_promising(Ballot *ballot)
+{
+    const ProjectRules *policy = policy_of(ballot->query->matcher, ballot->query->tracker);
+    const Candidate *best[KEPT_CANDIDATES + 1];
+    guint count = 0;
+    for (Candidate *candidate = ballot->candidates; candidate < ballot->candidates + ballot->count;
+         candidate++) {
+        *place_of(ballot, candidate->name) = 0;
+        if (!is_eligible(ballot, policy, candidate))
+            continue;
+        if (ballot->task == TASK_COMPONENTS)
+            describe_name(ballot->query, candidate, &candidate->name_term);
+        candidate->promise = promise_of(candidate->features);
+        guint at = count < KEPT_CANDIDATES ? count++ : KEPT_CANDIDATES;
+        for (; at > 0 && best[at - 1]->promise < candidate->promise; at--)
+            best[at] = best[at - 1];
+        best[at] = candidate;
+    }
+    Candidate kept[KEPT_CANDIDATES];
+    for (guint i = 0; i < count; i++)
+        kept[i] = *best[i];
+    memcpy(ballot->candidates, kept, count * sizeof *kept);
+    ballot->count = count;
+}
+
+static void finish(const Ballot *ballot, Candidate *candidate, float reporter_takes_own)
+{
+    const Query *query = ballot->query;
+    float *row = candidate->features;
+    row[CHOICE_log_votes] = logf(row[CHOICE_votes] + 0.005F);
+    row[CHOICE_log_classifier] = logf(row[CHOICE_classifier] + 0.001F);
+    row[CHOICE_log_share_long] = logf(row[CHOICE_log_share_long] + 0.002F);
+    row[CHOICE_recent_likeness] = logf(row[CHOICE_recent_votes] + 0.002F);
+    row[CHOICE_text_length] = logf(1 + (float)query->term_count);
+    row[CHOICE_reporter_experience] =
+        logf(1 + (float)person_at(query->matcher, query->author)->reports.count);
+    row[CHOICE_closest_of_any] = ballot->closest_cosine;
+    row[CHOICE_classifier_best] = ballot->classifier_best;
+    row[CHOICE_history_size] =
+        logf(1 + (float)MIN(own_tracker(ballot)->outcomes[ballot->task].count, 2000));
+    row[CHOICE_reporter_history] = logf(1 + ballot->reporter_history);
+    if (ballot->task == TASK_COMPONENTS)
+        return;
+    row[CHOICE_reporter_takes_own] = reporter_takes_own;
+    row[CHOICE_project_takes_own] = row[CHOICE_is_reporter] * ballot->takes_own;
+    row[CHOICE_text_takes_own] = row[CHOICE_is_reporter] * ballot->text_takes_own;
+    row[CHOICE_neighbours_take_own] = row[CHOICE_is_reporter] * ballot->neighbours_take_own;
+    ballot_describe_person(ballot, candidate);
+    row[CHOICE_comment_share] = sqrtf(row[CHOICE_comment_share]);
+    row[CHOICE_change_share] = sqrtf(row[CHOICE_change_share]);
+}
+
+void ballot_fill(Ballot *ballot, const Query *query, Task task, Neighbourhood *found,
+                 Leaning *leaning)
+{
+    ballot->query = query;
+    ballot->task = task;
+    ballot->count = ballot->closest = 0;
+    ballot->classifier_best = ballot->text_takes_own = 0;
+    ballot->spare = (Candidate){0};
+    GArray *places = query->matcher->scratch->place_of_name;
+    g_array_set_size(places, MAX(places->len, query->matcher->names[task].records->len));
+
+    if (task == TASK_ASSIGNEES)
+        add_people(ballot);
+    ballot_add_changes(ballot, found);
+    ballot_add_neighbours(ballot, found);
+    if (task == TASK_COMPONENTS)
+        ballot_add_words(ballot);
+    ballot_add_reporter(ballot);
+    add_recent_outcomes(ballot, leaning);
+    add_classifier(ballot);
+    float reporter_takes_own =
+        task == TASK_ASSIGNEES
+            ? ballot_candidate(ballot, query->author)->features[CHOICE_reporter_share]
+            : 0;
+    keep_promising(ballot);
+
+    guint32 terms[KEPT_CANDIDATES];
+    for (guint i = 0; i < ballot->count; i++) {
+        Candidate *candidate = &ballot->candidates[i];
+        terms[i] = candidate->name_term;
+        if (task == TASK_COMPONENTS && i < G_N_ELEMENTS(leaning->names)) {
+            leaning->names[i] = candidate->name;
+            leaning->shares[i] =
+                (candidate->features[CHOICE_classifier] + candidate->features[CHOICE_votes]) / 2;
+        }
+        finish(ballot, candidate, reporter_takes_own);
+    }
+    if (task == TASK_COMPONENTS) {
+        add_names_in(ballot, terms, found->reports, found->report_count);
+        add_names_in(ballot, terms, found->changes, found->change_count);
+    }
+}

@@ -1,0 +1,17 @@
+/* What a project's description says of whom and what to suggest. */
+#pragma once
+
+#include "match/state.h"
+
+void project_rules_free(ProjectRules *policy);
+/* Parses the tracker's description again. */
+void project_rules_refresh(Matcher *matcher, guint32 tracker);
+/* NULL if the project has no description. */
+const ProjectRules *policy_of(const Matcher *matcher, guint32 tracker);
+
+/* Whether a label is in use, or a person may be suggested. `policy` may be NULL. */
+gboolean policy_allows(const ProjectRules *policy, Task task, const char *name);
+/* Reports, comments and changes, each counting less as it ages. */
+float person_busyness(const Person *person, guint32 now);
+/* Not a bot, and seen in the last half year. */
+gboolean person_is_available(const Person *person, guint32 now);

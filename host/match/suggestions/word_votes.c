@@ -1,0 +1,86 @@
+/* Each of the query's words votes for the components of the newest reports that use it. That
+ * follows a project's habits more quickly than the classifier does. */
+#include "match/suggestions/ballot.h"
+
+enum {
+    TITLE_WORDS = 24,
+    BODY_WORDS = 16,
+    POSTINGS_READ = 160,
+    VOTERS = 24,
+    /* For a word of the title, a report votes only if it makes this much of the word. */
+    LEAST_TITLE_IMPACT = 6,
+    /* The impact of voters imagined to abstain, so that a word with few is unsure. */
+    ABSTENTIONS = 25,
+};
+
+/* As a share of the greatest rarity. */
+#define LEAST_BODY_RARITY 0.35F
+
+/* Adds to each candidate's `impacts`, and returns the sum of all voters'. */
+static guint poll_word(Ballot *ballot, guint32 entry, guint *impacts)
+{
+    const Matcher *matcher = ballot->query->matcher;
+    const List *postings = &term_at(matcher, entry >> TERM_SHIFT)->postings;
+    guint least = entry & MARK_TITLE ? LEAST_TITLE_IMPACT : 1;
+    guint total = 0;
+    for (guint age = 0, voters = 0; age < MIN(postings->count, POSTINGS_READ) && voters < VOTERS;
+         age++) {
+        guint32 posting = list_recent(matcher->lists, postings, age, matcher->totals.posting_depth);
+        guint impact = posting % IMPACT_LEVELS;
+        if (posting_source(posting) != SOURCE_REPORT || impact < least)
+            continue;
+        const Record *record = record_at(matcher, posting >> RECORD_SHIFT);
+        if (!ballot_admits(ballot, record) || !query_sees(ballot->query, posting >> RECORD_SHIFT))
+            continue;
+        Chosen chosen = record_chosen(matcher, record, ballot->task);
+        for (guint i = 0; i < chosen.count; i++) {
+            const Candidate *candidate = ballot_candidate(ballot, chosen.names[i]);
+            if (candidate != &ballot->spare)
+                impacts[candidate - ballot->candidates] += impact;
+        }
+        total += impact;
+        voters++;
+    }
+    return total;
+}
+
+/* A word counts as much as its voters agree, and that weight is returned. */
+static float add_word(Ballot *ballot, guint index, guint votes, guint best)
+{
+    guint impacts[MAX_CANDIDATES] = {0};
+    float total = (float)(poll_word(ballot, ballot->query->entries[index], impacts) + ABSTENTIONS);
+    guint squares = 0;
+    for (guint i = 0; i < ballot->count; i++)
+        squares += impacts[i] * impacts[i];
+    float agreement = (float)squares / (total * total);
+    for (guint i = 0; i < ballot->count; i++) {
+        if (!impacts[i])
+            continue;
+        float share = (float)impacts[i] / total;
+        float *row = ballot->candidates[i].features;
+        row[votes] += share * agreement;
+        row[best] = MAX(row[best], share);
+        if (index == 0)
+            row[CHOICE_first_title_word] = share;
+    }
+    return agreement;
+}
+
+void ballot_add_words(Ballot *ballot)
+{
+    const Query *query = ballot->query;
+    float totals[] = {0.2F, 0.2F};
+    guint left[] = {TITLE_WORDS, BODY_WORDS};
+    static const guint votes[] = {CHOICE_title_word_votes, CHOICE_body_word_votes};
+    static const guint best[] = {CHOICE_best_title_word, CHOICE_best_body_word};
+    for (guint i = 0; i < query->term_count; i++) {
+        guint in_body = i >= query->title_terms;
+        if (!left[in_body] || entry_class(query->entries[i]) == TERM_PHRASE ||
+            (in_body && query->rarities[i] < LEAST_BODY_RARITY * query->log_size))
+            continue;
+        left[in_body]--;
+        totals[in_body] += add_word(ballot, i, votes[in_body], best[in_body]);
+    }
+    for (gsize part = 0; part < G_N_ELEMENTS(votes); part++)
+        ballot_divide(ballot, votes[part], totals[part]);
+}
