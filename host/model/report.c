@@ -7,6 +7,7 @@
 static const char *const kinds[] = {"issue", "thread", "build", "change", NULL};
 static const char *const roles[] = {"", "none", "member", "write", NULL};
 static const char *const resolutions[] = {"", "fixed", "duplicate", "rejected", NULL};
+static const char *const results[] = {"", "failed", "passed", NULL};
 
 static const Field piece_fields[] = {
     FIELD(Piece, id, FIELD_TEXT),         FIELD(Piece, name, FIELD_TEXT),
@@ -44,8 +45,15 @@ static const Field report_fields[] = {
     FIELD(Report, versions, FIELD_NAMES),
     FIELD(Report, fix_versions, FIELD_NAMES),
     FIELD(Report, version_line, FIELD_TEXT),
+    FIELD(Report, fixed_by, FIELD_TEXT),
     FIELD(Report, files, FIELD_NAMES),
+    FIELD(Report, functions, FIELD_NAMES),
     FIELD(Report, commit, FIELD_TEXT),
+    FIELD(Report, parent, FIELD_TEXT),
+    CHOICE(Report, result, results),
+    FIELD(Report, branch, FIELD_TEXT),
+    FIELD(Report, attempt, FIELD_NUMBER),
+    FIELD(Report, fork, FIELD_FLAG),
     FIELD(Report, job, FIELD_TEXT),
     FIELD(Report, machine, FIELD_TEXT),
     FIELD(Report, platform, FIELD_TEXT),

@@ -11,6 +11,8 @@ typedef enum { REPORT_ISSUE, REPORT_THREAD, REPORT_BUILD, REPORT_CHANGE } Report
 typedef enum { ROLE_UNKNOWN, ROLE_NONE, ROLE_MEMBER, ROLE_WRITE } Role;
 typedef enum { UNRESOLVED, RESOLVED_FIXED, RESOLVED_DUPLICATE, RESOLVED_REJECTED } Resolution;
 
+typedef enum { RESULT_UNSTATED, RESULT_FAILED, RESULT_PASSED } RunResult;
+
 /* A comment or an attachment. */
 typedef struct {
     char *id; /* unique within its report, and never NULL */
@@ -57,9 +59,17 @@ typedef struct {
     GPtrArray *versions;
     GPtrArray *fix_versions;
     char *version_line;
+    char *fixed_by; /* the id of the change that closed it */
 
     GPtrArray *files;
+    GPtrArray *functions;
     char *commit;
+    char *parent;
+
+    RunResult result; /* a build that does not say has failed */
+    char *branch;     /* for a pull request, its base */
+    int attempt;
+    gboolean fork; /* built from a stranger's code */
     char *job;
     char *machine;
     char *platform;

@@ -3,8 +3,11 @@
 #include "model/error.h"
 #include "model/fields.h"
 
+const char *const failure_class_names[] = {"crash", "test", "build", "infrastructure", NULL};
+
 static const Field fields[] = {
     FIELD(Signature, format, FIELD_TEXT),
+    CHOICE(Signature, class, failure_class_names),
     FIELD(Signature, kind, FIELD_TEXT),
     FIELD(Signature, message, FIELD_TEXT),
     FIELD(Signature, file, FIELD_TEXT),
@@ -23,6 +26,7 @@ static const Field fields[] = {
     FIELD(Signature, references, FIELD_NAMES),
     FIELD(Signature, summary, FIELD_TEXT),
     FIELD(Signature, fingerprint, FIELD_TEXT),
+    FIELD(Signature, log_line, FIELD_NUMBER),
     FIELD(Signature, repeats, FIELD_NUMBER),
     FIELD(Signature, generic, FIELD_FLAG),
     FIELD(Signature, own, FIELD_FLAG),

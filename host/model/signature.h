@@ -4,8 +4,14 @@
 #include <glib.h>
 #include <jansson.h>
 
+typedef enum { CLASS_CRASH, CLASS_TEST, CLASS_BUILD, CLASS_INFRASTRUCTURE } FailureClass;
+
+/* By FailureClass, and ended by NULL. */
+extern const char *const failure_class_names[];
+
 typedef struct {
     char *format;
+    FailureClass class;
     char *kind;
     char *message;
     char *file; /* its base name */
@@ -24,6 +30,7 @@ typedef struct {
     GPtrArray *references; /* the issues and bugs that the text names, as it spells them */
     char *summary;
     char *fingerprint;
+    int log_line;     /* where it stands in its text, from 1 */
     int repeats;      /* further times that the text holds this failure */
     gboolean generic; /* nothing in it is particular to one bug */
     gboolean own;     /* made by a plugin, so re-extraction keeps it */

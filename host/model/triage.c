@@ -29,6 +29,8 @@ Triage *triage_new(const char *id)
     Triage *triage = g_atomic_rc_box_new0(Triage);
     triage->id = g_strdup(id);
     triage->signatures = signatures_new();
+    triage->failures = failures_new();
+    triage->suspects = g_ptr_array_new_with_free_func(suggestion_free);
     triage->matches = g_ptr_array_new_with_free_func(match_free);
     triage->components = g_ptr_array_new_with_free_func(suggestion_free);
     triage->assignees = g_ptr_array_new_with_free_func(suggestion_free);
@@ -40,6 +42,8 @@ static void triage_clear(void *pointer)
     Triage *triage = pointer;
     g_free(triage->id);
     g_ptr_array_unref(triage->signatures);
+    g_ptr_array_unref(triage->failures);
+    g_ptr_array_unref(triage->suspects);
     g_ptr_array_unref(triage->matches);
     g_ptr_array_unref(triage->components);
     g_ptr_array_unref(triage->assignees);
@@ -59,7 +63,7 @@ void triage_free(Triage *triage)
 Match *triage_add_match(Triage *triage, const char *id, double probability)
 {
     Match *match = g_new(Match, 1);
-    *match = (Match){g_strdup(id), probability, VERDICT_NONE, names_new(), NULL};
+    *match = (Match){.id = g_strdup(id), .probability = probability, .reasons = names_new()};
     g_ptr_array_add(triage->matches, match);
     return match;
 }
@@ -93,12 +97,13 @@ static json_t *write_reasons(const GPtrArray *reasons, ReasonForm form)
     return list;
 }
 
-static json_t *write_suggestions(const GPtrArray *suggestions, ReasonForm form)
+static json_t *write_suggestions(const GPtrArray *suggestions, const char *name_key,
+                                 ReasonForm form)
 {
     json_t *list = json_array();
     for (guint i = 0; i < suggestions->len; i++) {
         const Suggestion *item = suggestions->pdata[i];
-        json_array_append_new(list, json_pack("{so sf sb so}", "name", text_to_json(item->name),
+        json_array_append_new(list, json_pack("{so sf sb so}", name_key, text_to_json(item->name),
                                               "probability", rounded(item->probability), "shown",
                                               item->shown, "reasons",
                                               write_reasons(item->reasons, form)));
@@ -111,15 +116,19 @@ static json_t *write_triage(const Triage *triage, ReasonForm form)
     json_t *matches = json_array();
     for (guint i = 0; i < triage->matches->len; i++) {
         const Match *match = triage->matches->pdata[i];
-        json_array_append_new(matches, json_pack("{so sf ss? so}", "id", text_to_json(match->id),
-                                                 "probability", rounded(match->probability),
-                                                 "verdict", verdict_name(match->verdict), "reasons",
-                                                 write_reasons(match->reasons, form)));
+        json_array_append_new(
+            matches, json_pack("{so sf ss? sb sf so}", "id", text_to_json(match->id), "probability",
+                               rounded(match->probability), "verdict", verdict_name(match->verdict),
+                               "same_failure", match->same_failure, "same_probability",
+                               rounded(match->same_probability), "reasons",
+                               write_reasons(match->reasons, form)));
     }
-    return json_pack("{so so so so so}", "id", text_to_json(triage->id), "signatures",
-                     signatures_to_json(triage->signatures), "matches", matches, "components",
-                     write_suggestions(triage->components, form), "assignees",
-                     write_suggestions(triage->assignees, form));
+    return json_pack("{so so so so so so so}", "id", text_to_json(triage->id), "signatures",
+                     signatures_to_json(triage->signatures), "failures",
+                     failures_to_json(triage->failures), "matches", matches, "components",
+                     write_suggestions(triage->components, "name", form), "assignees",
+                     write_suggestions(triage->assignees, "name", form), "suspects",
+                     write_suggestions(triage->suspects, "id", form));
 }
 
 json_t *triage_to_json(const Triage *triage)
@@ -145,11 +154,11 @@ static double read_probability(const json_t *entry)
     return json_number_value(json_object_get(entry, "probability"));
 }
 
-static void read_suggestions(GPtrArray *suggestions, const json_t *list)
+static void read_suggestions(GPtrArray *suggestions, const char *name_key, const json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
-        g_autofree char *name = text_from_json(json_object_get(entry, "name"));
+        g_autofree char *name = text_from_json(json_object_get(entry, name_key));
         Suggestion *suggestion = suggestions_add(suggestions, name, read_probability(entry));
         suggestion->shown = json_is_true(json_object_get(entry, "shown"));
         read_reasons(suggestion->reasons, entry);
@@ -172,9 +181,13 @@ Triage *triage_deserialise(const char *stored)
         if (verdict)
             match->verdict =
                 g_str_equal(verdict, "duplicate") ? VERDICT_DUPLICATE : VERDICT_RELATED;
+        match->same_failure = json_is_true(json_object_get(entry, "same_failure"));
+        match->same_probability = json_number_value(json_object_get(entry, "same_probability"));
         read_reasons(match->reasons, entry);
     }
-    read_suggestions(triage->components, json_object_get(json, "components"));
-    read_suggestions(triage->assignees, json_object_get(json, "assignees"));
+    failures_read(triage->failures, json_object_get(json, "failures"));
+    read_suggestions(triage->suspects, "id", json_object_get(json, "suspects"));
+    read_suggestions(triage->components, "name", json_object_get(json, "components"));
+    read_suggestions(triage->assignees, "name", json_object_get(json, "assignees"));
     return g_steal_pointer(&triage);
 }

@@ -1,7 +1,7 @@
 /* The matcher's answer for one report. */
 #pragma once
 
-#include "model/signature.h"
+#include "model/failure.h"
 
 typedef enum { VERDICT_NONE, VERDICT_RELATED, VERDICT_DUPLICATE } Verdict;
 
@@ -11,11 +11,13 @@ typedef struct {
     char *id;
     double probability;
     Verdict verdict;
+    gboolean same_failure;
+    double same_probability;
     GPtrArray *reasons; /* from reason_new, the strongest first */
     char *through;      /* for matcher_explain: the duplicate of `id` that holds the evidence */
 } Match;
 
-/* A component or an assignee. */
+/* A component, an assignee, or the id of a suspect change. */
 typedef struct {
     char *name;
     double probability;
@@ -27,9 +29,11 @@ typedef struct {
 typedef struct {
     char *id;
     GPtrArray *signatures;
+    GPtrArray *failures;
     GPtrArray *matches;
     GPtrArray *components;
     GPtrArray *assignees;
+    GPtrArray *suspects;
     gboolean as_filed; /* for matcher_explain: it rests on no comment of the report's own */
 } Triage;
 
