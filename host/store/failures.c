@@ -1,34 +1,11 @@
 #include "store/failures.h"
 
-#include <xxhash.h>
-
-#include "model/text.h"
 #include "model/timestamp.h"
-
-enum { SEARCHED_FRAMES = 12, SEARCHED_CHARACTERS = 200 };
+#include "store/search_words.h"
 
 static const char *either(const char *first, const char *second)
 {
     return first ? first : second;
-}
-
-static void add_words(GString *words, const char *text)
-{
-    g_autofree char *line = text_one_line(text, SEARCHED_CHARACTERS);
-    if (!strstr(words->str, line))
-        g_string_append_printf(words, "%s\n", line);
-}
-
-static GString *searched_words(const Signature *signature)
-{
-    GString *words = g_string_new(NULL);
-    const char *const fields[] = {signature->summary, signature->kind, signature->message,
-                                  signature->test, signature->file};
-    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
-        add_words(words, fields[i]);
-    for (guint i = 0; i < MIN(signature->frames->len, SEARCHED_FRAMES); i++)
-        add_words(words, signature->frames->pdata[i]);
-    return words;
 }
 
 static void add_failures(Store *store, const Report *report, const GPtrArray *signatures,
@@ -36,9 +13,7 @@ static void add_failures(Store *store, const Report *report, const GPtrArray *si
 {
     for (guint i = 0; i < signatures->len; i++) {
         const Signature *signature = signatures->pdata[i];
-        g_autoptr(GString) words = searched_words(signature);
-        gint64 key = (gint64)XXH3_64bits_withSeed(words->str, words->len,
-                                                  g_str_hash(signature->fingerprint));
+        g_auto(SearchWords) words = search_words_of(signature);
         gboolean leads = !signature->generic && (i == 0 || report->kind == REPORT_BUILD);
         gint64 added = store_run(
             store,
@@ -48,10 +23,9 @@ static void add_failures(Store *store, const Report *report, const GPtrArray *si
             report_kind_name(report->kind), report->project, private || report->private,
             signature->generic, signature->summary, report->job,
             either(report->platform, signature->platform),
-            either(report->machine, signature->machine), key, leads);
+            either(report->machine, signature->machine), words.key, leads);
         if (added)
-            store_run(store, "INSERT OR IGNORE INTO failure_words VALUES (?, ?, ?)", "iss", key,
-                      signature->fingerprint, words->str);
+            store_put_search_words(store, &words);
     }
 }
 

@@ -5,3 +5,4 @@ host_sources += files('dashboard.c', 'evaluator.c', 'metrics.c', 'routes.c', 'tr
                       'pages/sources.c')
 host_dependencies += [dependency('md4c-html')]
 subdir('assets')
+host_sources += files('../store/search_words.c')

@@ -1,0 +1,38 @@
+#include "store/search_words.h"
+
+#include <xxhash.h>
+
+#include "model/text.h"
+
+static void add_line(GString *words, const char *label, const char *text)
+{
+    g_autofree char *line = text_one_line(text, SEARCHED_CHARACTERS);
+    if (*line && !strstr(words->str, line))
+        g_string_append(g_string_append(g_string_append(words, label), line), "\n");
+}
+
+SearchWords search_words_of(const Signature *signature)
+{
+    GString *words = g_string_new(NULL);
+    const char *const fields[] = {signature->summary, signature->kind, signature->message,
+                                  signature->test,    signature->file, signature->module};
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        add_line(words, "", fields[i]);
+    add_line(words, "vmState=", signature->vm_state);
+    for (guint i = 0; i < signature->frames->len; i++)
+        add_line(words, "", signature->frames->pdata[i]);
+    g_string_ascii_down(words);
+    guint64 key = XXH3_64bits_withSeed(words->str, words->len, g_str_hash(signature->fingerprint));
+    return (SearchWords){(gint64)key, signature->fingerprint, g_string_free(words, FALSE)};
+}
+
+void search_words_clear(SearchWords *words)
+{
+    g_free(words->text);
+}
+
+void store_put_search_words(Store *store, const SearchWords *words)
+{
+    store_run(store, "INSERT OR IGNORE INTO failure_words VALUES (?, ?, ?)", "iss", words->key,
+              words->fingerprint, words->text);
+}
