@@ -12,7 +12,7 @@ gboolean command_backup(Invocation *invocation, GError **error)
         return FALSE;
     const char *path = invocation_database(invocation, error);
     const char *target = invocation->arguments[0];
-    g_autoptr(Store) store = path ? store_open(path, STORE_READ, error) : NULL;
+    g_autoptr(Store) store = path ? store_open(path, STORE_AS_IS, error) : NULL;
     if (!store)
         return FALSE;
     if (!store_path(store))

@@ -35,13 +35,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
 
 static gboolean is_for_pull_request(const OutboxItem *item)
 {
-    return item->type == OUTBOX_COMMENT && *item->argument;
+    return !g_str_equal(item->subject, item->destination);
 }
 
 /* The bot's choice is noted before it is made, so that it is never taken for a person's. */
 static gboolean plan_act(Engine *engine, Dispatch *dispatch, Report *report, const Reply *reply)
 {
-    gboolean label = dispatch->item->type == OUTBOX_LABEL;
+    gboolean label = dispatch->item->action == OUTBOX_LABEL;
     const Policy *policy = engine_policy(engine, report->source);
     if (!policy || (label ? policy->label_above : policy->assign_above) <= 0 || reply->frozen ||
         report->closed_at || report->quiet ||
@@ -92,7 +92,7 @@ static gboolean plan_pull_request_comment(Engine *engine, Dispatch *dispatch, co
 static Dispatch *plan(Engine *engine, const OutboxItem *item, const Result *search)
 {
     const Policy *policy = engine_policy(engine, item->source);
-    g_autoptr(Report) head = store_head(engine->store, item->report);
+    g_autoptr(Report) head = store_head(engine->store, item->subject);
     g_autoptr(Report) report =
         head ? store_report(engine->store, head->id, audience_of(head)) : NULL;
     if (!report || !policy || !policy->post)
@@ -100,10 +100,10 @@ static Dispatch *plan(Engine *engine, const OutboxItem *item, const Result *sear
     g_autoptr(Reply) reply = store_reply(engine->store, report->id);
     g_autoptr(Dispatch) dispatch = g_new0(Dispatch, 1);
     dispatch->item = outbox_item_copy(item);
-    dispatch->target = g_strdup(is_for_pull_request(item) ? item->argument : report->id);
+    dispatch->target = g_strdup(item->destination);
     dispatch->url = g_strdup(report->url);
     dispatch->comment_id = search ? g_strdup(search->text) : NULL;
-    gboolean wanted = item->type != OUTBOX_COMMENT ? plan_act(engine, dispatch, report, reply)
+    gboolean wanted = item->action != OUTBOX_COMMENT ? plan_act(engine, dispatch, report, reply)
                       : is_for_pull_request(item)
                           ? plan_pull_request_comment(engine, dispatch, report, reply)
                           : plan_comment(engine, dispatch, report, reply);
@@ -113,7 +113,7 @@ static Dispatch *plan(Engine *engine, const OutboxItem *item, const Result *sear
                         : search             ? CM_CREATE_COMMENT
                                              : CM_FIND_COMMENT;
     dispatch->action =
-        (CmAction){.type = item->type == OUTBOX_COMMENT ? type : dispatch->action.type,
+        (CmAction){.type = item->action == OUTBOX_COMMENT ? type : dispatch->action.type,
                    .report = dispatch->target,
                    .url = dispatch->url,
                    .comment_id = dispatch->comment_id,
@@ -178,7 +178,7 @@ Dispatch *dispatch_next(Engine *engine, const char *source, const GPtrArray *pol
             continue;
         dispatch = plan(engine, item, NULL);
         if (!dispatch) {
-            outbox_remove(store, item->key);
+            outbox_finish(store, item);
         } else if (over_cap(engine, dispatch, now)) {
             outbox_defer(store, item->key, now + CAP_RECHECK_SECONDS);
             g_clear_pointer(&dispatch, dispatch_free);
@@ -208,7 +208,7 @@ static Dispatch *after_search(Engine *engine, const Dispatch *done, const Result
     remember_comment(engine, done, search->text, deleted);
     Dispatch *next = deleted ? NULL : plan(engine, done->item, search);
     if (!next)
-        outbox_remove(engine->store, done->item->key);
+        outbox_finish(engine->store, done->item);
     else if (next->action.type == CM_CREATE_COMMENT)
         outbox_hold(engine->store, done->item->key, timestamp_now() + LANDING_SECONDS);
     return next;
@@ -261,8 +261,8 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
     } else {
         outbox_postpone(store, item->key, now + SECONDS_PER_HOUR, problem);
         queues_set_aside(store, item->source, done->target, problem);
-        if (item->type != OUTBOX_COMMENT || item->attempts >= MAX_REFUSALS)
-            outbox_remove(store, item->key);
+        if (item->action != OUTBOX_COMMENT || item->attempts >= MAX_REFUSALS)
+            outbox_finish(store, item);
     }
 }
 
@@ -274,8 +274,8 @@ Dispatch *dispatch_finish(Engine *engine, const Dispatch *done, const Result *re
     if (result->outcome == CM_DONE && type == CM_FIND_COMMENT)
         return commit(engine, after_search(engine, done, result), error);
     if (result->outcome == CM_DONE || result->outcome == CM_GONE)
-        outbox_remove(engine->store, done->item->key);
-    if (result->outcome == CM_DONE && done->item->type == OUTBOX_COMMENT)
+        outbox_finish(engine->store, done->item);
+    if (result->outcome == CM_DONE && done->item->action == OUTBOX_COMMENT)
         after_comment(engine, done, result);
     else if (result->outcome == CM_DONE)
         g_message("%s: %s %s on %s", done->item->source, type == CM_ASSIGN ? "assigned" : "set",

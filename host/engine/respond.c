@@ -90,7 +90,8 @@ void respond_offer_comment(Engine *engine, const char *id, const char *held_by)
     gboolean only_recurrences = held_by && (!said || same_advice(said, wording->digest));
     gint64 due = only_recurrences ? reply->recurred_at + policy->recurrence_seconds : 0;
     if (policy->post)
-        queue(engine, &(OutboxItem){.report = report->id,
+        queue(engine, &(OutboxItem){.subject = report->id,
+                                    .destination = report->id,
                                     .source = policy->source,
                                     .held_by = only_recurrences ? (char *)held_by : NULL,
                                     .not_before = due});
@@ -141,14 +142,15 @@ static void count_on_private_issues(Engine *engine, const Report *build, gint64 
         count_recurrences(engine, build, advice->triages->pdata[i], AUDIENCE_PRIVATE);
 }
 
-static void offer_act(Engine *engine, const Report *report, OutboxType type,
+static void offer_act(Engine *engine, const Report *report, OutboxAction type,
                       const GPtrArray *suggestions, double threshold)
 {
     const Suggestion *first = suggestions->len ? suggestions->pdata[0] : NULL;
     const GPtrArray *done = type == OUTBOX_LABEL ? report->bot_components : report->bot_assignees;
     if (first && threshold > 0 && first->probability >= threshold && !done->len)
-        queue(engine, &(OutboxItem){.report = report->id,
-                                    .type = type,
+        queue(engine, &(OutboxItem){.subject = report->id,
+                                    .destination = report->id,
+                                    .action = type,
                                     .argument = first->name,
                                     .source = report->source});
 }
@@ -174,8 +176,8 @@ static void offer_acts(Engine *engine, const Report *report, const Reply *reply,
     const Policy *forge =
         report->pull_request ? pull_request_policy(engine, report, &project) : NULL;
     if (forge && !advice_is_empty(advice, report))
-        queue(engine, &(OutboxItem){.report = report->id,
-                                    .argument = report->pull_request,
+        queue(engine, &(OutboxItem){.subject = report->id,
+                                    .destination = report->pull_request,
                                     .source = forge->source});
 }
 

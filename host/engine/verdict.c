@@ -6,7 +6,7 @@
 static CommentState state_of(Engine *engine, const Report *report, const Reply *reply)
 {
     const Policy *policy = engine_policy(engine, report->source);
-    if (outbox_has_comment(engine->store, report->id))
+    if (outbox_has(engine->store, report->id, OUTBOX_COMMENT))
         return COMMENT_QUEUED;
     if (report->comment_deleted)
         return COMMENT_WITHHELD;

@@ -85,20 +85,47 @@ static gboolean connect_to(Store *store, const char *path, GError **error)
     return TRUE;
 }
 
+/* Only the writer may migrate the file, so a reader takes a copy, which vanishes when it closes. */
+static gboolean turn_to_copy(Store *store, GError **error)
+{
+    g_message("%s has an older format, so a temporary copy is read; the next serve, sync or import "
+              "upgrades it",
+              store->path);
+    g_hash_table_remove_all(store->idle_statements);
+    sqlite3 *original = store->connection;
+    sqlite3_open_v2("", &store->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    sqlite3_backup *copying = sqlite3_backup_init(store->connection, "main", original, "main");
+    int code = copying ? sqlite3_backup_step(copying, -1) : sqlite3_errcode(store->connection);
+    sqlite3_backup_finish(copying);
+    sqlite3_close(original);
+    return code == SQLITE_DONE ||
+           fail(error, ERROR_STORAGE, "%s cannot be copied: %s", store->path, sqlite3_errstr(code));
+}
+
+static gboolean make_current(Store *store, GError **error)
+{
+    if (!schema_check_version(store, error))
+        return FALSE;
+    if (store->path && store->mode == STORE_WRITE) {
+        if (!take_lock(store, error))
+            return FALSE;
+        store_run_script(store, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
+    } else if (store->path && !schema_is_current(store) && !turn_to_copy(store, error)) {
+        return FALSE;
+    }
+    return schema_migrate(store, error);
+}
+
 Store *store_open(const char *path, StoreMode mode, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);
     store->mode = mode;
     store->lock = -1;
     store->idle_statements = g_hash_table_new_full(NULL, NULL, NULL, finalise);
-    if (path && mode == STORE_READ && access(path, F_OK) != 0 && errno == ENOENT)
+    if (path && mode != STORE_WRITE && access(path, F_OK) != 0 && errno == ENOENT)
         path = NULL;
-    if (!connect_to(store, path, error) || !schema_check(store, error) ||
-        (path && mode == STORE_WRITE && !take_lock(store, error)))
-        return NULL;
-    if (mode == STORE_WRITE)
-        store_run_script(store, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
-    if (!schema_migrate(store, error))
+    if (!connect_to(store, path, error) || !schema_check_origin(store, error) ||
+        (mode != STORE_AS_IS && !make_current(store, error)))
         return NULL;
     store_run_script(store, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
                             "PRAGMA temp_store = MEMORY;"

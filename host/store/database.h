@@ -10,7 +10,8 @@ typedef struct Rows Rows;
 
 typedef enum {
     STORE_READ,  /* beside any writer; a database that does not exist reads as empty */
-    STORE_WRITE, /* creates the database, and shuts out other writers */
+    STORE_WRITE, /* creates or migrates the database, and shuts out other writers */
+    STORE_AS_IS, /* reads any format as it stands, to copy or check the file */
 } StoreMode;
 
 /* A NULL path is a database in memory. */

@@ -108,120 +108,6 @@ GPtrArray *links_untried_sources(Store *store, const char *report)
                        "s", report);
 }
 
-OutboxItem *outbox_item_copy(const OutboxItem *item)
-{
-    OutboxItem *copy = g_memdup2(item, sizeof *item);
-    copy->report = g_strdup(item->report);
-    copy->argument = g_strdup(item->argument);
-    copy->source = g_strdup(item->source);
-    copy->held_by = g_strdup(item->held_by);
-    return copy;
-}
-
-void outbox_item_free(OutboxItem *item)
-{
-    if (!item)
-        return;
-    g_free(item->report);
-    g_free(item->argument);
-    g_free(item->source);
-    g_free(item->held_by);
-    g_free(item);
-}
-
-void outbox_add(Store *store, const OutboxItem *item)
-{
-    store_run(store,
-              "INSERT INTO outbox (report, type, argument, source, held_by, not_before)"
-              " VALUES (?, ?, ifnull(?, ''), ?, ?, ?) ON CONFLICT DO UPDATE SET held_by = NULL,"
-              " not_before = 0 WHERE held_by IS NOT NULL AND excluded.held_by IS NULL",
-              "snsssi", item->report, item->type, item->argument, item->source, item->held_by,
-              item->not_before);
-}
-
-OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 after)
-{
-    g_autoptr(Rows) row = store_query(
-        store,
-        "SELECT key, report, type, argument, held_by, not_before, attempts FROM outbox"
-        " WHERE key > ?3 AND source = ?1 AND max(not_before, retry_at) <= ?2 AND (held_by IS NULL"
-        " OR NOT EXISTS (SELECT 1 FROM replies WHERE pending)) ORDER BY key LIMIT 1",
-        "sii", source, now, after);
-    if (!rows_next(row))
-        return NULL;
-    OutboxItem *item = g_new(OutboxItem, 1);
-    *item = (OutboxItem){.key = rows_number(row, 0),
-                         .report = g_strdup(rows_text(row, 1)),
-                         .type = (OutboxType)rows_number(row, 2),
-                         .argument = g_strdup(rows_text(row, 3)),
-                         .source = g_strdup(source),
-                         .held_by = g_strdup(rows_text(row, 4)),
-                         .not_before = rows_number(row, 5),
-                         .attempts = (int)rows_number(row, 6)};
-    return item;
-}
-
-void outbox_hold(Store *store, gint64 key, gint64 not_before)
-{
-    store_run(store, "UPDATE outbox SET not_before = ?, held_by = NULL WHERE key = ?", "ii",
-              not_before, key);
-}
-
-void outbox_postpone(Store *store, gint64 key, gint64 until, const char *problem)
-{
-    store_run(store,
-              "UPDATE outbox SET retry_at = ?, problem = ?, attempts = attempts + 1 WHERE key = ?",
-              "isi", until, problem, key);
-}
-
-void outbox_remove(Store *store, gint64 key)
-{
-    store_run(store, "DELETE FROM outbox WHERE key = ?", "i", key);
-}
-
-void outbox_clear(Store *store, const char *source)
-{
-    store_run(store, "DELETE FROM outbox WHERE source = ?", "s", source);
-}
-
-void outbox_defer(Store *store, gint64 key, gint64 until)
-{
-    store_run(store, "UPDATE outbox SET retry_at = ? WHERE key = ?", "ii", until, key);
-}
-
-gboolean outbox_has_due(Store *store, const char *source, gint64 time, int attempts)
-{
-    return store_number(store,
-                        "SELECT EXISTS (SELECT 1 FROM outbox WHERE source = ? AND not_before <= ?2"
-                        " AND (retry_at = 0 OR (retry_at <= ?2 AND attempts < ?3)))",
-                        "sin", source, time, attempts) != 0;
-}
-
-gboolean outbox_has_comment(Store *store, const char *report)
-{
-    return store_number(store, "SELECT count(*) FROM outbox WHERE report = ? AND type = ?", "sn",
-                        report, OUTBOX_COMMENT) > 0;
-}
-
-void outbox_count(Store *store, const char *source, gint64 *queued, gint64 *failed)
-{
-    *queued = store_number(store, "SELECT count(*) FROM outbox WHERE source = ?", "s", source);
-    *failed =
-        store_number(store, "SELECT count(problem) FROM outbox WHERE source = ?", "s", source);
-}
-
-void outbox_count_post(Store *store, const char *source, gint64 now)
-{
-    store_run(store, "DELETE FROM posts WHERE time <= ?", "i", now - SECONDS_PER_HOUR);
-    store_run(store, "INSERT INTO posts VALUES (?, ?)", "si", source, now);
-}
-
-gint64 outbox_posts_in_last_hour(Store *store, const char *source, gint64 now)
-{
-    return store_number(store, "SELECT count(*) FROM posts WHERE source = ? AND time > ?", "si",
-                        source, now - SECONDS_PER_HOUR);
-}
-
 void queues_retry_now(Store *store)
 {
     store_run(store, "UPDATE outbox SET retry_at = 0 WHERE retry_at", "");
@@ -246,15 +132,6 @@ void queues_set_aside(Store *store, const char *source, const char *subject, con
               timestamp_now(), problem);
     store_run(store, "DELETE FROM set_aside WHERE rowid <= ?", "i",
               store_last_key(store) - SET_ASIDE_ROWS);
-}
-
-json_t *outbox_list(Store *store, const char *source, int most)
-{
-    return store_rows(store,
-                      "SELECT report, CASE type WHEN ? THEN 'comment' WHEN ? THEN 'label' ELSE"
-                      " 'assign' END AS action, attempts, problem, max(not_before, retry_at) AS"
-                      " [due_at time] FROM outbox WHERE source = ? ORDER BY key LIMIT ?",
-                      "nnsn", OUTBOX_COMMENT, OUTBOX_LABEL, source, most);
 }
 
 json_t *queues_list_set_aside(Store *store, const char *source, int most)

@@ -4,9 +4,8 @@
 
 #define APPLICATION_ID 1129466196 /* "CRMT" */
 
-/* Migration N brings `user_version` to N. A released one never changes: add another. */
 /* clang-format off */
-static const char *const migrations[] = {
+static const char *const format_1[] = {
     "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
     "CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE projects (name TEXT PRIMARY KEY, document TEXT NOT NULL);"
@@ -76,8 +75,29 @@ static const char *const migrations[] = {
     "CREATE INDEX links_waiting ON links (source, report_time) WHERE NOT done;"
     "CREATE TABLE set_aside (source TEXT, subject TEXT, time INTEGER, problem TEXT, PRIMARY KEY"
     " (source, subject));",
+    NULL,
+};
+
+static const char *const format_2[] = {
+    /* The outbox also writes on what is no report, and never gives a key out twice. */
+    "ALTER TABLE outbox RENAME TO old_outbox;"
+    "CREATE TABLE outbox (key INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL,"
+    " destination TEXT NOT NULL, action TEXT NOT NULL, argument TEXT NOT NULL, source TEXT NOT NULL,"
+    " held_by TEXT, not_before INTEGER, retry_at INTEGER DEFAULT 0, attempts INTEGER DEFAULT 0,"
+    " problem TEXT, revision INTEGER DEFAULT 0, UNIQUE (subject, destination, action, argument));"
+    "INSERT INTO outbox SELECT key, report, iif(type = 0 AND argument <> '', argument, report),"
+    " CASE type WHEN 0 THEN 'comment' WHEN 1 THEN 'label' ELSE 'assign' END,"
+    " iif(type = 0, '', argument), source, held_by, not_before, retry_at, attempts, problem, 0"
+    " FROM old_outbox;"
+    "DROP TABLE old_outbox;",
+
+    NULL,
 };
 /* clang-format on */
+
+/* Migration N is a list of scripts that brings `user_version` to N. A released one never changes:
+ * add another. */
+static const char *const *const migrations[] = {format_1, format_2};
 static const gint64 latest = G_N_ELEMENTS(migrations);
 
 static gint64 current_version(Store *store)
@@ -85,30 +105,38 @@ static gint64 current_version(Store *store)
     return store_number(store, "PRAGMA user_version", "");
 }
 
-gboolean schema_check(Store *store, GError **error)
+gboolean schema_check_origin(Store *store, GError **error)
 {
-    gint64 version = current_version(store);
-    gboolean foreign = store_number(store,
+    gboolean foreign = current_version(store) < 0 ||
+                       store_number(store,
                                     "SELECT count(*) FROM sqlite_schema, pragma_application_id"
                                     " WHERE application_id <> ?",
                                     "n", APPLICATION_ID) > 0;
-    if (!store_check(store, error))
-        return FALSE;
-    if (foreign || version < 0)
-        return fail(error, ERROR_INPUT, "%s is not a crashmatch database", store_path(store));
-    if (version > latest)
-        return fail(error, ERROR_INPUT, "%s was written by a newer crashmatch", store_path(store));
-    return TRUE;
+    return store_check(store, error) &&
+           (!foreign ||
+            fail(error, ERROR_INPUT, "%s is not a crashmatch database", store_path(store)));
+}
+
+gboolean schema_check_version(Store *store, GError **error)
+{
+    return current_version(store) <= latest ||
+           fail(error, ERROR_INPUT, "%s was written by a newer crashmatch", store_path(store));
+}
+
+gboolean schema_is_current(Store *store)
+{
+    return current_version(store) == latest;
 }
 
 gboolean schema_migrate(Store *store, GError **error)
 {
-    if (current_version(store) == latest)
+    if (schema_is_current(store))
         return store_check(store, error);
 
     store_run_script(store, "BEGIN IMMEDIATE");
     for (gint64 version = current_version(store); version < latest; version++)
-        store_run_script(store, migrations[version]);
+        for (const char *const *script = migrations[version]; *script; script++)
+            store_run_script(store, *script);
     g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", (int)latest);
     store_run_script(store, stamp);
     return store_commit(store, error);

@@ -96,9 +96,12 @@ void store_put_head(Store *store, const Report *report)
 void store_remove_report(Store *store, const char *id)
 {
     static const char *const statements[] = {
-        "DELETE FROM reports WHERE id = ?",      "DELETE FROM pieces WHERE report = ?",
-        "DELETE FROM replies WHERE report = ?",  "DELETE FROM outbox WHERE report = ?",
-        "DELETE FROM commands WHERE report = ?", "DELETE FROM links WHERE report = ?",
+        "DELETE FROM reports WHERE id = ?",
+        "DELETE FROM pieces WHERE report = ?",
+        "DELETE FROM replies WHERE report = ?",
+        "DELETE FROM outbox WHERE ?1 IN (subject, destination)",
+        "DELETE FROM commands WHERE report = ?",
+        "DELETE FROM links WHERE report = ?",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(statements); i++)
         store_run(store, statements[i], "s", id);
@@ -119,7 +122,9 @@ void store_move_report(Store *store, const char *id, const char *to)
         "UPDATE OR REPLACE recurrences SET issue = ?2 WHERE issue = ?1",
         "UPDATE OR REPLACE recurrences SET build = ?2 WHERE build = ?1",
         "UPDATE OR REPLACE replies SET report = ?2 WHERE report = ?1",
-        "UPDATE OR REPLACE outbox SET report = ?2 WHERE report = ?1",
+        "UPDATE OR REPLACE outbox SET subject = ?2, revision = revision + 1 WHERE subject = ?1",
+        ("UPDATE OR REPLACE outbox SET destination = ?2, revision = revision + 1"
+         " WHERE destination = ?1"),
         "UPDATE OR REPLACE commands SET report = ?2 WHERE report = ?1",
         "UPDATE OR REPLACE links SET report = ?2 WHERE report = ?1",
         "DELETE FROM deletions WHERE report = ?2 AND report <> ?1",

@@ -217,7 +217,7 @@ def test_a_database_that_is_not_understood_is_left_alone(bot, change, cause):
 def test_an_empty_file_is_migrated_to_the_current_schema(bot):
     bot.database.touch()
     bot.run("import", bot.write_history(crash_history()[:1]))
-    assert sql(bot.database, "PRAGMA user_version") == [(1,)]
+    assert sql(bot.database, "PRAGMA user_version") == [(2,)]
     assert sql(bot.database, "PRAGMA journal_mode") == [("wal",)]
     assert list(bot.reports()) == ["acme/vm#1"]
 
