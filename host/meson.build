@@ -17,6 +17,7 @@ configure_file(output: 'build_config.h', configuration: build_config)
 
 subdir('model')
 subdir('extract')
+subdir('patch')
 subdir('match')
 subdir('train')
 subdir('evaluate')

@@ -3,6 +3,7 @@ unit_tests = []
 
 subdir('model')
 subdir('extract')
+subdir('patch')
 subdir('match')
 subdir('evaluate')
 subdir('reply')

@@ -1,0 +1,1 @@
+unit_tests += [['patch-functions', files('patch_functions.c')]]
