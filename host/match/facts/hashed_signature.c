@@ -1,8 +1,11 @@
 #include "match/facts/hashed_signature.h"
 
+#include <string.h>
+
+#include "match/facts/code_names.h"
 #include "match/index/arena.h"
 
-enum { INDEXED_FRAME_PAIRS = 3 };
+enum { INDEXED_FRAME_PAIRS = 3, OPENING_MESSAGE_WORDS = 8 };
 
 typedef enum {
     PART_WHOLE = 1,
@@ -30,6 +33,24 @@ static guint32 first_word(const char *text)
     return entry_key(words.entries[0]);
 }
 
+static void hash_frames(HashedSignature *hashed, const GPtrArray *frames)
+{
+    hashed->depth = MIN(frames->len, MAX_FRAMES);
+    for (guint i = 0; i < hashed->depth; i++) {
+        hashed->frames[i] = key_of(PART_FRAME, hash_name(name_ending(frames->pdata[i], 2)));
+        if (is_library_frame(frames->pdata[i]))
+            hashed->library_frames |= 1U << i;
+        else if (!hashed->function_word)
+            hashed->function_word = first_word(name_ending(frames->pdata[i], 1));
+    }
+}
+
+static gboolean is_header(const char *file)
+{
+    const char *dot = file ? strrchr(file, '.') : NULL;
+    return dot && g_strv_contains((const char *[]){".h", ".hh", ".hpp", ".hxx", NULL}, dot);
+}
+
 HashedSignature signature_hashed(const Signature *signature, const Report *report)
 {
     HashedSignature failure = {
@@ -43,13 +64,17 @@ HashedSignature signature_hashed(const Signature *signature, const Report *repor
         .test = hash_name(signature->test),
         .machine = hash_name(signature->machine ? signature->machine : report->machine),
         .platform = hash_name(signature->platform ? signature->platform : report->platform),
+        .class = signature->class,
         .generic = signature->generic != FALSE,
         .prose = g_strcmp0(signature->format, "prose") == 0,
-        .depth = MIN(signature->frames->len, MAX_FRAMES),
+        .in_header = is_header(signature->file),
+        .in_build = report->kind == REPORT_BUILD,
         .wording = sketch_of(signature->message),
+        .kind_word = first_word(name_ending(signature->kind, 1)),
+        .test_word = first_word(name_ending(signature->test, 1)),
     };
-    for (guint i = 0; i < failure.depth; i++)
-        failure.frames[i] = key_of(PART_FRAME, hash_name(signature->frames->pdata[i]));
+    hash_frames(&failure, signature->frames);
+    failure.word_count = message_keys(signature->message, failure.words, MAX_MESSAGE_WORDS);
     return failure;
 }
 
@@ -67,6 +92,19 @@ guint32 signature_anchor(const HashedSignature *failure, Anchor anchor)
     }
 }
 
+guint32 key_of_message(const HashedSignature *failure)
+{
+    guint32 hash = failure->word_count ? 0 : failure->message;
+    for (guint i = 0; i < MIN(failure->word_count, OPENING_MESSAGE_WORDS); i++)
+        hash = hash_pair(hash, failure->words[i]);
+    return key_of(PART_MESSAGE, hash);
+}
+
+guint32 key_of_test(const HashedSignature *failure)
+{
+    return key_of(PART_TEST, failure->test);
+}
+
 static void add_known(TermSet *terms, guint32 key)
 {
     if (key)
@@ -77,8 +115,8 @@ void signature_add_terms(const HashedSignature *failure, TermSet *terms)
 {
     for (Anchor anchor = 0; anchor < ANCHORS; anchor++)
         add_known(terms, signature_anchor(failure, anchor));
-    add_known(terms, key_of(PART_MESSAGE, failure->message));
-    add_known(terms, key_of(PART_TEST, failure->test));
+    add_known(terms, key_of_message(failure));
+    add_known(terms, key_of_test(failure));
     add_known(terms, key_of(PART_SUBSYSTEM, failure->subsystem));
     for (guint i = 0; i < failure->depth; i++) {
         add_known(terms, failure->frames[i]);

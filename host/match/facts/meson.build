@@ -1,4 +1,5 @@
 host_sources += files(
+  'code_names.c',
   'fact.c',
   'hashed_signature.c',
   'offsets.c',

@@ -12,6 +12,7 @@ enum {
     OPENING_WORDS = 40,
     PHRASED_WORDS = 60,
     HASH_LIKE_BYTES = 7,
+    MOST_DIGITS_IN_A_NAME = 2,
     /* Phrases share this few keys, so that they cannot fill the dictionary. */
     PHRASE_BITS = 19,
 };
@@ -222,6 +223,34 @@ void terms_add_body(TermSet *terms, const char *body)
 void terms_add_words(TermSet *terms, const char *text)
 {
     add_text(terms, text, MAX_TEXT_BYTES, 0, 0);
+}
+
+static gboolean is_value(Token token)
+{
+    guint digits = 0;
+    for (gsize i = 0; i < token.length; i++)
+        digits += g_ascii_isdigit(token.start[i]);
+    char next = token.start[token.length];
+    return is_noise(token, 0) || digits > MOST_DIGITS_IN_A_NAME || next == '/' || next == '\\' ||
+           (next == '.' && g_ascii_islower(*token.start) &&
+            g_ascii_isalpha(token.start[token.length + 1]));
+}
+
+guint message_keys(const char *message, guint32 *keys, guint most)
+{
+    const char *end = message ? message + strnlen(message, MAX_TITLE_BYTES) : NULL;
+    guint count = 0;
+    for (Token token = {message, 0}; message && count < most && next_token(&token, end);) {
+        if (is_stop_word(token) || is_value(token))
+            continue;
+        keys[count] = token_key(token);
+        guint first = 0;
+        while (keys[first] != keys[count])
+            first++;
+        count += first == count;
+    }
+    memset(keys + count, 0, (most - count) * sizeof *keys);
+    return count;
 }
 
 char *term_spelling(const char *text, guint32 key)

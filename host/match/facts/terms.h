@@ -75,6 +75,10 @@ void terms_add_body(TermSet *terms, const char *body);
 void terms_add_words(TermSet *terms, const char *text);
 gboolean terms_contain(const TermSet *terms, guint32 key);
 
+/* Lists the keys of a message's first distinct words and identifiers, less what differs between
+ * runs: numbers, addresses and the folders of paths. Returns how many. */
+guint message_keys(const char *message, guint32 *keys, guint most);
+
 /* The first word, identifier or part of one in `text` that has this key, or NULL. The caller frees
  * it. */
 char *term_spelling(const char *text, guint32 key);
