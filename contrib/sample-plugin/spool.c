@@ -132,6 +132,7 @@ const CmPlugin crashmatch_plugin = {
     .abi_minor = CM_ABI_MINOR,
     .name = "spool",
     .options = options,
+    .option_size = sizeof(CmOption),
     .start = spool_start,
     .stop = g_free,
     .poll = spool_poll,

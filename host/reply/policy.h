@@ -9,6 +9,7 @@ typedef struct {
     char *project; /* whose components and people apply, if the source has none of its own */
     CmMarkup markup;
     gboolean can_publish;
+    guint64 actions; /* those that its plugin declares */
     gboolean post;
     gboolean private;
     gboolean mention;
@@ -21,6 +22,11 @@ typedef struct {
     GPtrArray *known_issue_labels;
     GPtrArray *evidence_prefixes;
 } Policy;
+
+static inline gboolean policy_offers(const Policy *policy, CmActionType action)
+{
+    return (policy->actions & CM_ACTION(action)) != 0;
+}
 
 Policy *policy_new(const char *source);
 Policy *policy_ref(Policy *policy);

@@ -100,7 +100,7 @@ static void add_plugin_option(Grammar *grammar, GArray *options, const CmOption 
 
 static gboolean has_option(const CmPlugin *plugin, const char *name)
 {
-    for (const CmOption *option = plugin->options; option && option->name; option++)
+    for (const CmOption *option = plugin->options; option->name; option++)
         if (g_str_equal(option->name, name))
             return TRUE;
     return FALSE;
@@ -127,7 +127,7 @@ static cfg_opt_t *section_options(Grammar *grammar, const CmPlugin *plugin)
     for (gsize i = 0; i < G_N_ELEMENTS(common); i++)
         if (!has_option(plugin, common[i].name))
             g_array_append_val(options, common[i]);
-    for (const CmOption *option = plugin->options; option && option->name; option++)
+    for (const CmOption *option = plugin->options; option->name; option++)
         add_plugin_option(grammar, options, option);
     return (cfg_opt_t *)keep(grammar, g_array_free(options, FALSE));
 }
@@ -143,15 +143,16 @@ static gboolean add_plugins(Grammar *grammar, const Config *config, const Outlin
             continue;
         if (!g_regex_match_simple("^[A-Za-z0-9_-]+$", section->type, G_REGEX_RAW, 0))
             return fail(error, ERROR_INPUT, "%u: a plugin's name is expected", section->line);
-        const CmPlugin *plugin = plugin_load(section->type, folder, error);
+        CmPlugin *plugin = plugin_load(section->type, folder, error);
         if (!plugin) {
             g_prefix_error(error, "%u: ", section->line);
             return FALSE;
         }
+        g_ptr_array_add(config->plugins, plugin);
         cfg_opt_t option = CFG_SEC(plugin->name, section_options(grammar, plugin),
                                    CFGF_MULTI | CFGF_TITLE | CFGF_NO_TITLE_DUPES);
         g_array_append_val(grammar->top, option);
-        g_hash_table_insert(grammar->plugins, section->type, (void *)plugin);
+        g_hash_table_insert(grammar->plugins, section->type, plugin);
     }
     return TRUE;
 }
@@ -242,6 +243,7 @@ Config *config_parse(const char *path, const char *text, GError **error)
     config->text = g_strdup(text);
     config->reloadable = TRUE;
     config->folder = g_canonicalize_filename(folder, NULL);
+    config->plugins = g_ptr_array_new_with_free_func(g_free);
     config->sections = g_array_new(FALSE, FALSE, sizeof(Section));
     if (parse(config, text, error))
         return g_steal_pointer(&config);
@@ -266,6 +268,7 @@ static void config_clear(void *pointer)
     if (config->options)
         cfg_free(config->options);
     g_array_unref(config->sections);
+    g_ptr_array_unref(config->plugins);
     g_free(config->path);
     g_free(config->folder);
     g_free(config->text);

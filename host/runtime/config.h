@@ -18,6 +18,7 @@ typedef struct {
     char *text;
     gboolean reloadable; /* all of it came from the file */
     cfg_t *options;
+    GPtrArray *plugins; /* the descriptors that the sections point to */
     GArray *sections; /* the sources, in order */
 } Config;
 

@@ -116,8 +116,11 @@ static void *take_action(Engine *engine, Lane *lane)
 static void begin_action(Lane *lane)
 {
     const Dispatch *dispatch = lane->item;
-    plugin_of(lane)->publish(lane->source->self, lane_new_task(lane, NULL, FALSE),
-                             &dispatch->action);
+    CmTask *task = lane_new_task(lane, NULL, FALSE);
+    if (plugin_of(lane)->actions & CM_ACTION(dispatch->action.type))
+        plugin_of(lane)->publish(lane->source->self, task, &dispatch->action);
+    else
+        task_finish(task, CM_REFUSED, "the source's plugin does not offer this action", 0);
 }
 
 static void *settle_action(Engine *engine, Lane *lane)

@@ -71,12 +71,7 @@ static bool option_flag(CmSource *source, const char *option)
 
 static bool allow(CmSource *source, const char *url, CmAllowance allowance)
 {
-    char *origin = transfer_origin(url);
-    if (!origin)
-        return false;
-    int earlier = GPOINTER_TO_INT(g_hash_table_lookup(source->origins, origin));
-    g_hash_table_insert(source->origins, origin, GINT_TO_POINTER(MAX(earlier, (int)allowance)));
-    return true;
+    return allow_list_add(source->allow_list, url, allowance);
 }
 
 static void claim(CmSource *source, const char *prefix, CmClaim kind)

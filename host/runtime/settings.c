@@ -55,6 +55,7 @@ Policy *settings_policy(const Section *section)
     policy->project = g_strdup(cfg_getstr(options, "project"));
     policy->markup = section->plugin->markup;
     policy->can_publish = section->plugin->publish != NULL;
+    policy->actions = section->plugin->actions;
     policy->post = cfg_getbool(options, "post");
     policy->private = cfg_getbool(options, "private");
     policy->mention = cfg_getbool(options, "mention");

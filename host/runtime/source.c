@@ -35,7 +35,7 @@ static gboolean read_option(CmSource *source, const CmOption *option, GError **e
 static gboolean start_plugin(CmSource *source, GError **error)
 {
     const CmPlugin *plugin = source->section->plugin;
-    for (const CmOption *option = plugin->options; option && option->name; option++)
+    for (const CmOption *option = plugin->options; option->name; option++)
         if (!read_option(source, option, error))
             return FALSE;
     source->starting = TRUE;
@@ -56,7 +56,7 @@ CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy 
     source->policy = policy_ref(policy);
     source->values = table_new(g_free);
     source->lists = table_new((GDestroyNotify)g_strfreev);
-    source->origins = table_new(NULL);
+    source->allow_list = allow_list_new();
     source->cursors = table_new(g_free);
     source->report_prefixes = names_new();
     source->status = g_tree_new_full(compare_topics, NULL, g_free, g_free);
@@ -82,7 +82,7 @@ static void source_clear(void *pointer)
         source->section->plugin->stop(source->self);
     g_hash_table_unref(source->values);
     g_hash_table_unref(source->lists);
-    g_hash_table_unref(source->origins);
+    allow_list_free(source->allow_list);
     g_hash_table_unref(source->cursors);
     g_ptr_array_unref(source->report_prefixes);
     g_tree_unref(source->status);

@@ -1,6 +1,7 @@
 /* A running plugin instance. Everything here belongs to the loop. */
 #pragma once
 
+#include "runtime/allow_list.h"
 #include "runtime/bot.h"
 #include "runtime/lane.h"
 
@@ -15,7 +16,7 @@ struct CmSource {
 
     GHashTable *values;  /* secrets and locations, by option name */
     GHashTable *lists;   /* list options as vectors, by name */
-    GHashTable *origins; /* CmAllowance by origin */
+    AllowList *allow_list;
     GHashTable *cursors;
     GPtrArray *report_prefixes;
     Lane lanes[LANE_COUNT];

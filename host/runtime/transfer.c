@@ -45,28 +45,6 @@ typedef struct {
     char curl_error[CURL_ERROR_SIZE];
 } Transfer;
 
-static char *url_part(CURLU *url, CURLUPart part)
-{
-    char *value = NULL;
-    curl_url_get(url, part, &value, CURLU_DEFAULT_PORT);
-    char *copy = value ? g_ascii_strdown(value, -1) : NULL;
-    curl_free(value);
-    return copy;
-}
-
-char *transfer_origin(const char *url)
-{
-    CURLU *parsed = curl_url();
-    gboolean valid = url && curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK;
-    g_autofree char *scheme = url_part(parsed, CURLUPART_SCHEME);
-    g_autofree char *host = url_part(parsed, CURLUPART_HOST);
-    g_autofree char *port = url_part(parsed, CURLUPART_PORT);
-    curl_url_cleanup(parsed);
-    if (!valid || !host || !(g_str_equal(scheme, "http") || g_str_equal(scheme, "https")))
-        return NULL;
-    return g_strdup_printf("%s://%s:%s", scheme, host, port);
-}
-
 static void transfer_free(void *pointer)
 {
     Transfer *transfer = pointer;
@@ -162,7 +140,8 @@ static void deliver(Transfer *transfer)
                                       .url = transfer->url,
                                       .headers = transfer->headers,
                                       .body = transfer->body->str,
-                                      .body_length = transfer->body->len};
+                                      .body_length = transfer->body->len,
+.partial_status = transfer->error ? status_of(transfer) : 0};
     if (transfer->parse)
         task_work(transfer->task, parse_off_loop, hand_over, transfer);
     else
@@ -180,14 +159,14 @@ static gboolean add_header(Transfer *transfer, const char *line)
 static gboolean send_request(Transfer *transfer)
 {
     CmSource *source = task_source(transfer->task);
-    g_autofree char *origin = transfer_origin(transfer->url);
-    void *allowance = NULL;
-    if (!origin || !g_hash_table_lookup_extended(source->origins, origin, NULL, &allowance))
+    g_autofree char *origin = url_origin(transfer->url);
+    CmAllowance allowance = CM_ALLOW_ANONYMOUS;
+    if (!origin || !allow_list_find(source->allow_list, origin, &allowance))
         return refuse(transfer, g_strdup_printf("%s is not a configured host",
                                                 origin ? origin : "the address"));
     if (!transfer->origin)
         transfer->origin = g_strdup(origin);
-    if (GPOINTER_TO_INT(allowance) != CM_ALLOW_CREDENTIALS ||
+    if (allowance != CM_ALLOW_CREDENTIALS ||
         !g_str_equal(origin, transfer->origin) ||
         (transfer->redirects && transfer->anonymous_redirects))
         g_clear_pointer(&transfer->authorization, g_free);
@@ -277,11 +256,21 @@ static void abandon(void *pointer)
     transfer->running = FALSE;
 }
 
-void transfer_start(CmTask *task, const CmRequest *request, CmResponseCallback parse,
+/* Fields past the plugin's `size` are zero. ABI 1.0 let a plugin leave the size out. */
+static CmRequest in_current_layout(const CmRequest *given)
+{
+    const size_t size_1_0 = offsetof(CmRequest, sink) + sizeof(CmExtraction *);
+    CmRequest request = {0};
+    memcpy(&request, given, given->size ? MIN(given->size, sizeof request) : size_1_0);
+    return request;
+}
+
+void transfer_start(CmTask *task, const CmRequest *given, CmResponseCallback parse,
                     CmResponseCallback done, void *context)
 {
     if (task_has_ended(task))
         return;
+    const CmRequest whole = in_current_layout(given), *request = &whole;
     Transfer *transfer = g_new(Transfer, 1);
     *transfer = (Transfer){.task = task,
                            .parse = parse,

@@ -9,6 +9,3 @@ void transfer_start(CmTask *task, const CmRequest *request, CmResponseCallback p
                     CmResponseCallback done, void *context);
 /* The client's HttpFinished. */
 void transfer_finished(void *transfer, CURLcode code);
-/* "scheme://host:port" as curl reads the address, or NULL if it is not HTTP. The caller frees it.
- */
-char *transfer_origin(const char *url);

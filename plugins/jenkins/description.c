@@ -136,8 +136,7 @@ static void description_arrived(void *context)
 void jenkins_publish(void *self, CmTask *task, const CmAction *action)
 {
     Site *site = &((Jenkins *)self)->site;
-    if (action->type == CM_ADD_LABEL || action->type == CM_ASSIGN ||
-        !g_str_has_prefix(action->report, site->url)) {
+    if (!g_str_has_prefix(action->report, site->url)) {
         site->host->finish(task, CM_REFUSED, "only this server's build descriptions can be written",
                            0);
         return;

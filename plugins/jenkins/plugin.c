@@ -64,4 +64,6 @@ const CmPlugin crashmatch_plugin = {
     .publish = jenkins_publish,
     .verify = jenkins_verify,
     .receive = jenkins_receive,
+    .option_size = sizeof(CmOption),
+    .actions = CM_COMMENT_ACTIONS,
 };

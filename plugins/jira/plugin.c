@@ -57,6 +57,7 @@ const CmPlugin crashmatch_plugin = {
     .abi_minor = CM_ABI_MINOR,
     .name = "jira",
     .options = options,
+    .option_size = sizeof(CmOption),
     .markup = CM_MARKUP_PLAIN,
     .start = start,
     .stop = stop,

@@ -73,6 +73,7 @@ const CmPlugin crashmatch_plugin = {
     .abi_minor = CM_ABI_MINOR,
     .name = "mailing-list",
     .options = options,
+    .option_size = sizeof(CmOption),
     .markup = CM_MARKUP_PLAIN,
     .start = start,
     .stop = stop,

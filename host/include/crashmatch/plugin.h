@@ -5,7 +5,8 @@
  * Ownership: the host copies what it is given before a call returns. What it passes to a callback
  *            lasts until that callback returns, unless a comment says otherwise.
  * Versions:  a minor version only appends fields and enum values. The host loads any plugin with
- *            its major version and a minor version no later than its own.
+ *            its major version and a minor version no later than its own. "1.1" marks what that
+ *            version added. A field that a plugin leaves zero means what it did before.
  */
 #ifndef CRASHMATCH_PLUGIN_H
 #define CRASHMATCH_PLUGIN_H
@@ -15,7 +16,7 @@
 #include <stdint.h>
 
 #define CM_ABI_MAJOR 1
-#define CM_ABI_MINOR 0
+#define CM_ABI_MINOR 1
 
 /* One configuration section. Valid from `start` until `stop` returns. */
 typedef struct CmSource CmSource;
@@ -52,7 +53,7 @@ typedef enum {
 } CmClaim;
 
 typedef struct {
-    size_t size;        /* sizeof(CmRequest) */
+    size_t size;        /* sizeof(CmRequest); the host reads no further */
     const char *method; /* NULL for GET */
     const char *url;
     const char *const *headers; /* "Name: value", ended by NULL; may be NULL */
@@ -67,11 +68,12 @@ typedef struct {
 typedef struct {
     const char *error; /* why there is no whole answer, or NULL */
     bool permanent;    /* the error is an origin that is not allowed, or a body over `max_bytes` */
-    int status;
+    int status;        /* 0 with an error */
     const char *url; /* after redirects, which the host follows for GET alone */
     const CmHeaders *headers;
     const char *body; /* followed by a NUL; empty when a sink took it */
     size_t body_length;
+    int partial_status; /* 1.1: with an error, the status of the answer that had begun, or 0 */
 } CmResponse;
 
 typedef void (*CmResponseCallback)(void *context, const CmResponse *response);
@@ -94,15 +96,35 @@ typedef enum {
     CM_EDIT_COMMENT,   /* CM_GONE if a person deleted it */
     CM_ADD_LABEL,
     CM_ASSIGN,
+    /* 1.1 */
+    CM_FIND_ISSUE,   /* the bot's own in `project`, open or closed, whose text holds `marker`:
+                      * CM_DONE with its report id, or with NULL */
+    CM_CREATE_ISSUE, /* in `project`: CM_DONE with its report id */
+    CM_REOPEN_ISSUE,
+    CM_CLOSE_AS_DUPLICATE, /* of `duplicate_of` */
+    CM_RERUN_FAILED_JOBS,  /* of the run that `report`, a build, is part of */
 } CmActionType;
+
+/* A member of a set of actions. */
+#define CM_ACTION(type) ((uint64_t)1 << (type))
+#define CM_COMMENT_ACTIONS \
+    (CM_ACTION(CM_FIND_COMMENT) | CM_ACTION(CM_CREATE_COMMENT) | CM_ACTION(CM_EDIT_COMMENT))
+#define CM_ACTIONS_1_0 (CM_COMMENT_ACTIONS | CM_ACTION(CM_ADD_LABEL) | CM_ACTION(CM_ASSIGN))
 
 typedef struct {
     CmActionType type;
-    const char *report; /* its id */
+    const char *report; /* its id; NULL when an issue is to be found or created */
     const char *url;    /* its address, or NULL */
     const char *comment_id;
-    const char *marker; /* the first line of every comment's text */
-    const char *text;   /* the comment, the label or the login */
+    const char *marker; /* the first line of the comment's or the issue's text */
+    const char *text;   /* the comment, the issue's body, the label or the login */
+    /* 1.1 */
+    const char *project;
+    const char *title;
+    const char *const *labels;    /* of a new issue, ended by NULL; may be NULL */
+    const char *const *assignees; /* likewise */
+    const char *duplicate_of;     /* a report's id */
+    int64_t since; /* the issue to find was not created before this Unix time; 0 if unknown */
 } CmAction;
 
 typedef struct {
@@ -123,7 +145,8 @@ typedef struct {
     bool (*option_flag)(CmSource *source, const char *name);
     const char *(*secret)(CmSource *source, const char *name);
 
-    /* Lets requests go to the scheme, host and port of `url`. False if it is not an HTTP URL. */
+    /* Lets requests go to the scheme, host and port of `url`. False if it is not an HTTP URL.
+     * 1.1: for CM_ALLOW_ANONYMOUS alone, the host may have `*` before its last label. */
     bool (*allow)(CmSource *source, const char *url, CmAllowance allowance);
     /* During `start`: routes the addresses that begin with `prefix` to `fetch`. */
     void (*claim)(CmSource *source, const char *prefix, CmClaim claim);
@@ -192,13 +215,17 @@ typedef struct {
     void (*poll)(void *self, CmTask *task);
     /* With `linked_from`, submits attachments of that report; without, the report at `url`. */
     void (*fetch)(void *self, CmTask *task, const char *url, const char *linked_from);
-    /* A source has one action at a time. */
+    /* A source has one action at a time, and only those in `actions`. */
     void (*publish)(void *self, CmTask *task, const CmAction *action);
     /* Off the loop: is this webhook authentic? If not, it gets 401. */
     bool (*verify)(const void *self, const CmDelivery *delivery);
     /* Handles verified, stored webhooks one at a time. One may come again after a crash. Its
      * Authorization header and `token` are not stored. */
     void (*receive)(void *self, CmTask *task, const CmDelivery *delivery);
+
+    /* 1.1 */
+    size_t option_size; /* sizeof(CmOption), so that it can grow */
+    uint64_t actions;   /* what `publish` can do, as CM_ACTION bits; 0 for CM_ACTIONS_1_0 */
 } CmPlugin;
 
 /* The one symbol that a plugin exports. */
