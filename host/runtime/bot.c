@@ -188,7 +188,7 @@ static void on_posted_review(void *context)
 void bot_review_soon(Bot *bot)
 {
     if (!bot->review_posted)
-        door_post(bot->door, on_posted_review, bot);
+        loop_queue_post(bot->loop_queue, on_posted_review, bot);
     bot->review_posted = TRUE;
 }
 
@@ -224,7 +224,7 @@ Bot *bot_new(Config *config, const char *database, Redactor *redactor, gboolean 
     signal(SIGPIPE, SIG_IGN);
     g_autoptr(Bot) bot = g_new0(Bot, 1);
     uv_loop_init(&bot->loop);
-    bot->door = door_new(&bot->loop);
+    bot->loop_queue = loop_queue_new(&bot->loop);
     bot->http = http_client_new(&bot->loop, transfer_finished);
     bot->tick = timer_new(&bot->loop, bot);
     bot->redactor = redactor;
@@ -240,7 +240,7 @@ Bot *bot_new(Config *config, const char *database, Redactor *redactor, gboolean 
     if (!engine_prepare(bot->engine, serving, error) || !load_cursors(setup, store, error))
         return NULL;
     put_in_force(bot, setup);
-    bot->thread = engine_thread_start(bot->engine, bot->door, on_news, bot);
+    bot->thread = engine_thread_start(bot->engine, bot->loop_queue, on_news, bot);
     return g_steal_pointer(&bot);
 }
 
@@ -248,7 +248,7 @@ void bot_free(Bot *bot)
 {
     if (bot->thread)
         engine_thread_stop(g_steal_pointer(&bot->thread));
-    door_close(bot->door);
+    loop_queue_free(bot->loop_queue);
     g_ptr_array_unref(bot->servers);
     setup_free(bot->next_setup);
     g_ptr_array_unref(bot->sources);

@@ -12,7 +12,7 @@ typedef struct Setup Setup;
 
 struct Bot {
     uv_loop_t loop;
-    Door *door;
+    LoopQueue *loop_queue;
     HttpClient *http;
     Engine *engine; /* only through `thread` */
     EngineThread *thread;

@@ -19,7 +19,7 @@ typedef struct {
     gboolean reloadable; /* all of it came from the file */
     cfg_t *options;
     GPtrArray *plugins; /* the descriptors that the sections point to */
-    GArray *sections; /* the sources, in order */
+    GArray *sections;   /* the sources, in order */
 } Config;
 
 /* An error names the file and the line. */

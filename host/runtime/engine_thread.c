@@ -16,7 +16,7 @@ typedef struct {
 
 struct EngineThread {
     Engine *engine;
-    Door *door;
+    LoopQueue *loop_queue;
     CmCallback news;
     void *news_context;
     GThread *thread;
@@ -30,7 +30,7 @@ struct EngineThread {
 static void run_job(EngineThread *thread, Job *job)
 {
     job->run(thread->engine, job->context);
-    door_post(thread->door, job->done, job->context);
+    loop_queue_post(thread->loop_queue, job->done, job->context);
     g_free(job);
 }
 
@@ -60,7 +60,7 @@ static Step work_in_background(EngineThread *thread)
         g_message("the database can be written again");
     thread->failing = failing;
     if (engine_take_news(thread->engine))
-        door_post(thread->door, thread->news, thread->news_context);
+        loop_queue_post(thread->loop_queue, thread->news, thread->news_context);
     return step;
 }
 
@@ -88,11 +88,12 @@ static void *run(void *context)
     }
 }
 
-EngineThread *engine_thread_start(Engine *engine, Door *door, CmCallback news, void *context)
+EngineThread *engine_thread_start(Engine *engine, LoopQueue *loop_queue, CmCallback news,
+                                  void *context)
 {
     EngineThread *thread = g_new0(EngineThread, 1);
     thread->engine = engine;
-    thread->door = door;
+    thread->loop_queue = loop_queue;
     thread->news = news;
     thread->news_context = context;
     thread->jobs = g_async_queue_new();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "runtime/door.h"
+#include "runtime/loop_queue.h"
 
 typedef struct EngineThread EngineThread;
 typedef void (*EngineJob)(Engine *engine, void *context);
@@ -15,7 +15,8 @@ typedef enum {
 } JobTiming;
 
 /* The loop gets `news` when an action or a link has been queued. */
-EngineThread *engine_thread_start(Engine *engine, Door *door, CmCallback news, void *context);
+EngineThread *engine_thread_start(Engine *engine, LoopQueue *loop_queue, CmCallback news,
+                                  void *context);
 /* Runs `work` on the engine's thread, then `done` on the loop. */
 void engine_thread_post(EngineThread *thread, JobTiming timing, EngineJob work, CmCallback done,
                         void *context);

@@ -45,7 +45,7 @@ static void resume_feeder(CmExtraction *extraction)
 {
     if (extraction->paused && extraction->waiting_bytes <= RESUME_BYTES) {
         extraction->paused = FALSE;
-        door_post(extraction->bot->door, tell_drained, extraction);
+        loop_queue_post(extraction->bot->loop_queue, tell_drained, extraction);
     }
 }
 
@@ -118,7 +118,7 @@ static void *read_all(void *context)
     extraction->evidence = describe(findings);
     extraction->problem = findings->problems->len ? g_strdup(findings->problems->pdata[0]) : NULL;
     abandon(extraction);
-    door_post(extraction->bot->door, after_reading, extraction);
+    loop_queue_post(extraction->bot->loop_queue, after_reading, extraction);
     return NULL;
 }
 

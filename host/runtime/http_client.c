@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "runtime/door.h"
+#include "runtime/loop_queue.h"
 
 enum { CONNECTIONS_PER_HOST = 8 };
 

@@ -7,8 +7,8 @@
 
 #include "model/error.h"
 #include "model/text.h"
-#include "runtime/door.h"
 #include "runtime/headers.h"
+#include "runtime/loop_queue.h"
 
 enum { MAX_CONNECTIONS = 512, IDLE_SECONDS = 30, MAX_BUFFERED_BYTES = 256 << 20 };
 

@@ -95,10 +95,10 @@ static void on_item(void *context)
     rest(lane);
 }
 
-static void settle(Engine *engine, void *context)
+static void record(Engine *engine, void *context)
 {
     Lane *lane = context;
-    void *next = lane_type(lane->kind)->settle(engine, lane);
+    void *next = lane_type(lane->kind)->record(engine, lane);
     lane_type(lane->kind)->free_item(lane->item);
     lane->item = next;
 }
@@ -116,7 +116,7 @@ static void after_item(Lane *lane, const Result *result)
                         ? MIN(backoff_seconds(extra_failures), LONGEST_LANE_WAIT_SECONDS)
                         : 0);
     lane->result = (Result){result->outcome, g_strdup(result->text), result->seconds};
-    engine_thread_post(lane->source->bot->thread, JOB_IN_TURN, settle, on_item, lane);
+    engine_thread_post(lane->source->bot->thread, JOB_IN_TURN, record, on_item, lane);
 }
 
 static void on_task_done(const Result *result, void *context)

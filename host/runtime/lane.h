@@ -30,7 +30,7 @@ typedef struct {
     void *(*take)(Engine *engine, Lane *lane);
     void (*begin)(Lane *lane);
     /* On the engine's thread: records the result. It may return an item to do at once. */
-    void *(*settle)(Engine *engine, Lane *lane);
+    void *(*record)(Engine *engine, Lane *lane);
     GDestroyNotify free_item;
 } LaneType;
 

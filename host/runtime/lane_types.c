@@ -64,7 +64,7 @@ static void begin_delivery(Lane *lane)
     plugin_of(lane)->receive(lane->source->self, task, delivery);
 }
 
-static void *settle_delivery(Engine *engine, Lane *lane)
+static void *record_delivery(Engine *engine, Lane *lane)
 {
     Store *store = engine_store(engine);
     const Delivery *delivery = lane->item;
@@ -93,7 +93,7 @@ static void begin_link(Lane *lane)
                            link->report);
 }
 
-static void *settle_link(Engine *engine, Lane *lane)
+static void *record_link(Engine *engine, Lane *lane)
 {
     Store *store = engine_store(engine);
     const Link *link = lane->item;
@@ -123,7 +123,7 @@ static void begin_action(Lane *lane)
         task_finish(task, CM_REFUSED, "the source's plugin does not offer this action", 0);
 }
 
-static void *settle_action(Engine *engine, Lane *lane)
+static void *record_action(Engine *engine, Lane *lane)
 {
     return dispatch_finish(engine, lane->item, &lane->result, &lane->error);
 }
@@ -132,10 +132,10 @@ const LaneType *lane_type(LaneKind kind)
 {
     static const LaneType types[LANE_COUNT] = {
         [LANE_POLL] = {.begin = begin_poll},
-        [LANE_RECEIVE] = {take_delivery, begin_delivery, settle_delivery,
+        [LANE_RECEIVE] = {take_delivery, begin_delivery, record_delivery,
                           (GDestroyNotify)delivery_free},
-        [LANE_FETCH] = {take_link, begin_link, settle_link, (GDestroyNotify)link_free},
-        [LANE_PUBLISH] = {take_action, begin_action, settle_action, (GDestroyNotify)dispatch_free},
+        [LANE_FETCH] = {take_link, begin_link, record_link, (GDestroyNotify)link_free},
+        [LANE_PUBLISH] = {take_action, begin_action, record_action, (GDestroyNotify)dispatch_free},
     };
     return &types[kind];
 }

@@ -14,8 +14,8 @@ struct CmSource {
     gboolean starting;
     char *complaint; /* the last error that the plugin logged while starting */
 
-    GHashTable *values;  /* secrets and locations, by option name */
-    GHashTable *lists;   /* list options as vectors, by name */
+    GHashTable *values; /* secrets and locations, by option name */
+    GHashTable *lists;  /* list options as vectors, by name */
     AllowList *allow_list;
     GHashTable *cursors;
     GPtrArray *report_prefixes;

@@ -23,7 +23,7 @@ typedef struct {
     CmCallback release;
 } Owned;
 
-/* A callback that waits for a timer, a worker or the door. */
+/* A callback that waits for a timer, a worker or the next turn of the loop. */
 typedef struct {
     CmTask *task;
     CmCallback work;
@@ -31,7 +31,7 @@ typedef struct {
     void *context;
     uv_timer_t *timer;
     uv_work_t request;
-} Pledge;
+} Deferred;
 
 typedef struct {
     CmTask *task;
@@ -91,7 +91,7 @@ void task_hold(CmTask *task)
 void task_let_go(CmTask *task)
 {
     if (--task->holds == 0)
-        door_post(task->source->bot->door, conclude, task);
+        loop_queue_post(task->source->bot->loop_queue, conclude, task);
 }
 
 void task_finish(CmTask *task, CmOutcome outcome, const char *text, int64_t seconds)
@@ -141,19 +141,19 @@ void task_release_owned(CmTask *task, void *pointer)
     }
 }
 
-static Pledge *pledge_new(CmTask *task, CmCallback callback, void *context)
+static Deferred *deferred_new(CmTask *task, CmCallback callback, void *context)
 {
-    Pledge *pledge = g_new(Pledge, 1);
-    *pledge = (Pledge){.task = task, .callback = callback, .context = context};
-    return pledge;
+    Deferred *deferred = g_new(Deferred, 1);
+    *deferred = (Deferred){.task = task, .callback = callback, .context = context};
+    return deferred;
 }
 
-static void keep_pledge(void *context)
+static void run_deferred(void *context)
 {
-    g_autofree Pledge *pledge = context;
-    if (!pledge->task->ended)
-        pledge->callback(pledge->context);
-    task_let_go(pledge->task);
+    g_autofree Deferred *deferred = context;
+    if (!deferred->task->ended)
+        deferred->callback(deferred->context);
+    task_let_go(deferred->task);
 }
 
 void task_soon(CmTask *task, CmCallback callback, void *context)
@@ -161,52 +161,53 @@ void task_soon(CmTask *task, CmCallback callback, void *context)
     if (task->ended)
         return;
     task_hold(task);
-    door_post(task->source->bot->door, keep_pledge, pledge_new(task, callback, context));
+    loop_queue_post(task->source->bot->loop_queue, run_deferred,
+                    deferred_new(task, callback, context));
 }
 
 static void run_work(uv_work_t *request)
 {
-    const Pledge *pledge = request->data;
-    pledge->work(pledge->context);
+    const Deferred *deferred = request->data;
+    deferred->work(deferred->context);
 }
 
 static void after_work(uv_work_t *request, G_GNUC_UNUSED int status)
 {
-    keep_pledge(request->data);
+    run_deferred(request->data);
 }
 
 void task_work(CmTask *task, CmCallback work, CmCallback done, void *context)
 {
     if (task->ended)
         return;
-    Pledge *pledge = pledge_new(task, done, context);
-    pledge->work = work;
-    pledge->request.data = pledge;
+    Deferred *deferred = deferred_new(task, done, context);
+    deferred->work = work;
+    deferred->request.data = deferred;
     task_hold(task);
-    uv_queue_work(&task->source->bot->loop, &pledge->request, run_work, after_work);
+    uv_queue_work(&task->source->bot->loop, &deferred->request, run_work, after_work);
 }
 
 static void free_timer(void *context)
 {
-    g_autofree Pledge *pledge = context;
-    handle_free(pledge->timer);
+    g_autofree Deferred *deferred = context;
+    handle_free(deferred->timer);
 }
 
 static void on_timer(uv_timer_t *timer)
 {
-    Pledge *pledge = timer->data;
-    task_soon(pledge->task, pledge->callback, pledge->context);
-    task_release_owned(pledge->task, pledge);
+    Deferred *deferred = timer->data;
+    task_soon(deferred->task, deferred->callback, deferred->context);
+    task_release_owned(deferred->task, deferred);
 }
 
 void task_after(CmTask *task, uint64_t milliseconds, CmCallback callback, void *context)
 {
     if (task->ended)
         return;
-    Pledge *pledge = pledge_new(task, callback, context);
-    pledge->timer = timer_new(&task->source->bot->loop, pledge);
-    uv_timer_start(pledge->timer, on_timer, milliseconds, 0);
-    task_own(task, pledge, free_timer);
+    Deferred *deferred = deferred_new(task, callback, context);
+    deferred->timer = timer_new(&task->source->bot->loop, deferred);
+    uv_timer_start(deferred->timer, on_timer, milliseconds, 0);
+    task_own(task, deferred, free_timer);
 }
 
 static void store_submission(Engine *engine, void *context)

@@ -141,7 +141,7 @@ static void deliver(Transfer *transfer)
                                       .headers = transfer->headers,
                                       .body = transfer->body->str,
                                       .body_length = transfer->body->len,
-.partial_status = transfer->error ? status_of(transfer) : 0};
+                                      .partial_status = transfer->error ? status_of(transfer) : 0};
     if (transfer->parse)
         task_work(transfer->task, parse_off_loop, hand_over, transfer);
     else
@@ -166,8 +166,7 @@ static gboolean send_request(Transfer *transfer)
                                                 origin ? origin : "the address"));
     if (!transfer->origin)
         transfer->origin = g_strdup(origin);
-    if (allowance != CM_ALLOW_CREDENTIALS ||
-        !g_str_equal(origin, transfer->origin) ||
+    if (allowance != CM_ALLOW_CREDENTIALS || !g_str_equal(origin, transfer->origin) ||
         (transfer->redirects && transfer->anonymous_redirects))
         g_clear_pointer(&transfer->authorization, g_free);
 

@@ -19,8 +19,8 @@ def test_an_added_plugin_feeds_the_store(bot):
 
 
 @pytest.mark.parametrize("macro, cause", [
-    ("MAJOR=2", "built for ABI 2.0, and this host has 1."),
-    ("MAJOR=0", "built for ABI 0.0, and this host has 1."),
+    ("MAJOR=2", "built for ABI 2.1, and this host has 1."),
+    ("MAJOR=0", "built for ABI 0.1, and this host has 1."),
     ("MINOR=99", "built for ABI 1.99"),
     ('NAME="other"', 'does not bear the name "feed"'),
     ("NAME=NULL", 'does not bear the name "feed"'),

@@ -69,7 +69,7 @@ typedef struct {
     const char *error; /* why there is no whole answer, or NULL */
     bool permanent;    /* the error is an origin that is not allowed, or a body over `max_bytes` */
     int status;        /* 0 with an error */
-    const char *url; /* after redirects, which the host follows for GET alone */
+    const char *url;   /* after redirects, which the host follows for GET alone */
     const CmHeaders *headers;
     const char *body; /* followed by a NUL; empty when a sink took it */
     size_t body_length;
@@ -107,7 +107,7 @@ typedef enum {
 
 /* A member of a set of actions. */
 #define CM_ACTION(type) ((uint64_t)1 << (type))
-#define CM_COMMENT_ACTIONS \
+#define CM_COMMENT_ACTIONS                                                                         \
     (CM_ACTION(CM_FIND_COMMENT) | CM_ACTION(CM_CREATE_COMMENT) | CM_ACTION(CM_EDIT_COMMENT))
 #define CM_ACTIONS_1_0 (CM_COMMENT_ACTIONS | CM_ACTION(CM_ADD_LABEL) | CM_ACTION(CM_ASSIGN))
 

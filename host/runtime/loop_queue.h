@@ -4,13 +4,13 @@
 #include <crashmatch/plugin.h>
 #include <uv.h>
 
-typedef struct Door Door;
+typedef struct LoopQueue LoopQueue;
 
-Door *door_new(uv_loop_t *loop);
+LoopQueue *loop_queue_new(uv_loop_t *loop);
 /* From any thread: the loop calls back soon, in the order of posting. */
-void door_post(Door *door, CmCallback callback, void *context);
+void loop_queue_post(LoopQueue *queue, CmCallback callback, void *context);
 /* When nothing can post any more. */
-void door_close(Door *door);
+void loop_queue_free(LoopQueue *queue);
 
 /* Closes a handle that was allocated with g_new, and then frees it. */
 void handle_free(void *handle);
