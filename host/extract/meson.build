@@ -19,3 +19,4 @@ host_sources += files(
 )
 host_dependencies += [dependency('libpcre2-8'), dependency('libarchive'),
                       compiler.find_library('iberty')]
+subdir('causes')

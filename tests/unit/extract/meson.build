@@ -1,4 +1,5 @@
 unit_tests += [
+  ['distinct', files('distinct.c')],
   ['known-issues', files('known_issues.c')],
   ['streams', files('streams.c')],
 ]
