@@ -1,8 +1,8 @@
 # Each plugin builds to build/plugins/NAME/NAME.so.
 plugin_modules = []
 
-subdir('github')
 subdir('common')
+subdir('github')
 subdir('jenkins')
 subdir('mailing-list')
 subdir('jira')

@@ -19,12 +19,12 @@ void site_clear(Site *site)
 
 gboolean site_set_url(Site *site, const char *option)
 {
-    const char *url = site->host->option_text(site->source, option);
+    const char *url = site_text(site, option);
     g_autoptr(GUri) parts = url ? g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL) : NULL;
     if (!parts || g_uri_get_userinfo(parts) || g_uri_get_query(parts) ||
         g_uri_get_fragment(parts) || !site->host->allow(site->source, url, CM_ALLOW_CREDENTIALS)) {
-        site->host->log(site->source, CM_LOG_ERROR,
-                        "%s must be an http or https address, with no password or query", option);
+        site_log(site, CM_LOG_ERROR,
+                 "%s must be an http or https address, with no password or query", option);
         return FALSE;
     }
     site->url = g_strconcat(url, g_str_has_suffix(url, "/") ? "" : "/", NULL);
@@ -47,11 +47,15 @@ gboolean site_set_access(Site *site)
     } else if (token) {
         site->authorization = g_strconcat("Bearer ", token, NULL);
     }
-    for (const char *const *name = host->option_list(site->source, "attachment_hosts"); *name;
-         name++) {
-        g_autofree char *url = g_strconcat(strstr(*name, "://") ? "" : "https://", *name, NULL);
-        if (!host->allow(site->source, url, CM_ALLOW_ANONYMOUS)) {
-            host->log(site->source, CM_LOG_ERROR, "attachment_hosts: \"%s\" is not a host", *name);
+    return site_allow_hosts(site, "attachment_hosts", site_list(site, "attachment_hosts"));
+}
+
+gboolean site_allow_hosts(const Site *site, const char *option, const char *const *hosts)
+{
+    for (; *hosts; hosts++) {
+        g_autofree char *url = g_strconcat(strstr(*hosts, "://") ? "" : "https://", *hosts, NULL);
+        if (!site->host->allow(site->source, url, CM_ALLOW_ANONYMOUS)) {
+            site_log(site, CM_LOG_ERROR, "%s: \"%s\" is not a host", option, *hosts);
             return FALSE;
         }
     }
@@ -60,10 +64,10 @@ gboolean site_set_access(Site *site)
 
 gboolean site_check_count(const Site *site, const char *option)
 {
-    int64_t count = site->host->option_number(site->source, option);
+    int64_t count = site_number(site, option);
     if (count >= 0 && count <= MAX_COUNT)
         return TRUE;
-    site->host->log(site->source, CM_LOG_ERROR, "%s must be from 0 to %d", option, MAX_COUNT);
+    site_log(site, CM_LOG_ERROR, "%s must be from 0 to %d", option, MAX_COUNT);
     return FALSE;
 }
 
@@ -73,16 +77,35 @@ void site_claim(const Site *site, const char *path, CmClaim claim)
     site->host->claim(site->source, prefix, claim);
 }
 
+const char *site_text(const Site *site, const char *option)
+{
+    return site->host->option_text(site->source, option);
+}
+
+const char *const *site_list(const Site *site, const char *option)
+{
+    return site->host->option_list(site->source, option);
+}
+
+gint64 site_number(const Site *site, const char *option)
+{
+    return site->host->option_number(site->source, option);
+}
+
+gboolean site_flag(const Site *site, const char *option)
+{
+    return site->host->option_flag(site->source, option);
+}
+
 const char *site_project(const Site *site)
 {
-    const char *project = site->host->option_text(site->source, "project");
+    const char *project = site_text(site, "project");
     return project ? project : site->host->name(site->source);
 }
 
-gboolean site_wants_file(const Site *site, const char *option, const char *name)
+gboolean site_list_matches(const Site *site, const char *option, const char *name)
 {
-    for (const char *const *pattern = site->host->option_list(site->source, option); *pattern;
-         pattern++)
+    for (const char *const *pattern = site_list(site, option); *pattern; pattern++)
         if (g_pattern_match_simple(*pattern, name))
             return TRUE;
     return FALSE;
@@ -93,7 +116,7 @@ void site_warn_once(Site *site, const char *address, const char *problem)
     if (g_hash_table_size(site->warned) >= MAX_WARNED)
         g_hash_table_remove_all(site->warned);
     if (g_hash_table_add(site->warned, g_strdup(address)))
-        site->host->log(site->source, CM_LOG_WARNING, "%s: %s", address, problem);
+        site_log(site, CM_LOG_WARNING, "%s: %s", address, problem);
 }
 
 void site_recovered(Site *site, const char *address)

@@ -95,8 +95,8 @@ static void name_file(BuildReader *reader, const char *name, const char *path)
 static void adopt_fact(json_t *report, const json_t *attachment, const char *key)
 {
     const json_t *signatures = json_object_get(attachment, "signatures");
-    for (size_t i = 0; !text_at(report, key) && i < json_array_size(signatures); i++)
-        set_text(report, key, text_at(json_array_get(signatures, i), key));
+    for (size_t i = 0; !find_text(report, key) && i < json_array_size(signatures); i++)
+        set_text(report, key, find_text(json_array_get(signatures, i), key));
 }
 
 static gboolean attach(BuildReader *reader)
@@ -126,9 +126,9 @@ static void read_next_artifact(BuildReader *reader)
     while (reader->next_artifact < json_array_size(artifacts) &&
            reader->artifacts_read < MAX_ARTIFACTS) {
         const char *path =
-            text_at(json_array_get(artifacts, reader->next_artifact++), "relativePath");
+            find_text(json_array_get(artifacts, reader->next_artifact++), "relativePath");
         g_autofree char *name = path ? g_path_get_basename(path) : NULL;
-        if (!name || !site_wants_file(reader->site, "artifacts", name))
+        if (!name || !site_list_matches(reader->site, "artifacts", name))
             continue;
         g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
         g_autofree char *location = g_strconcat("artifact/", escaped, NULL);
@@ -167,8 +167,7 @@ static void test_report_arrived(void *context)
         reader->with_output = FALSE;
         read_test_report(reader);
     } else if (client->outcome == CM_GONE) {
-        reader->site->host->log(reader->site->source, CM_LOG_INFO, "%s: there is no test report",
-                                client->address);
+        site_log(reader->site, CM_LOG_INFO, "%s: there is no test report", client->address);
         read_next_artifact(reader);
     } else if (carry_on(reader)) {
         reader->site->host->work(client->task, pick_failed_tests, failed_tests_picked, reader);
@@ -198,7 +197,7 @@ static json_t *describe_build(const BuildReader *reader)
     g_autofree char *title = g_strdup_printf("%s #%" G_GINT64_FORMAT, job, address->number);
     g_autofree char *platform = build_platform(reader->build, address);
     g_autofree char *range = build_commit_range(reader->build, reader->good, project);
-    const char *machine = text_at(reader->build, "builtOn");
+    const char *machine = find_text(reader->build, "builtOn");
 
     json_t *report = json_pack("{ss ss s[]}", "event", "report", "kind", "build", "attachments");
     set_text(report, "id", reader->url);
@@ -210,7 +209,7 @@ static json_t *describe_build(const BuildReader *reader)
     set_text(report, "platform", platform);
     set_text(report, "commit_range", range);
     set_time(report, "created_at", finishing_time(reader->build));
-    if (reader->site->host->option_flag(reader->site->source, "comment_on_pull_requests")) {
+    if (site_flag(reader->site, "comment_on_pull_requests")) {
         g_autofree char *pull_request = build_pull_request(reader->build, address, project);
         set_text(report, "pull_request", pull_request);
     }
@@ -232,9 +231,9 @@ static void queue_failed_runs(BuildReader *reader)
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
         if (number_at(run, "number") != reader->address->number || !build_failed(run) ||
-            !text_at(run, "url"))
+            !find_text(run, "url"))
             continue;
-        g_autofree char *configuration = configuration_in_url(text_at(run, "url"));
+        g_autofree char *configuration = configuration_in_url(find_text(run, "url"));
         if (configuration)
             g_queue_push_tail(
                 &reader->waiting,

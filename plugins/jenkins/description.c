@@ -46,7 +46,7 @@ static char *with_block(const char *description, const char *marker, const char 
 
 static const char *description_in(const Client *client)
 {
-    const char *description = text_at(client->reply, "description");
+    const char *description = find_text(client->reply, "description");
     return description ? description : "";
 }
 
@@ -71,8 +71,8 @@ static void written_back(void *context)
 static void crumb_arrived(void *context)
 {
     Edit *edit = context;
-    const char *field = text_at(edit->client.reply, "crumbRequestField");
-    const char *value = text_at(edit->client.reply, "crumb");
+    const char *field = find_text(edit->client.reply, "crumbRequestField");
+    const char *value = find_text(edit->client.reply, "crumb");
     g_autofree char *crumb = field && value ? g_strconcat(field, ": ", value, NULL) : NULL;
     g_autofree char *cookie =
         edit->client.cookie ? g_strconcat("Cookie: ", edit->client.cookie, NULL) : NULL;

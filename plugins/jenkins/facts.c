@@ -39,13 +39,13 @@ gboolean build_is_running(const json_t *build)
 
 gboolean build_failed(const json_t *build)
 {
-    const char *result = text_at(build, "result");
+    const char *result = find_text(build, "result");
     return g_strcmp0(result, "FAILURE") == 0 || g_strcmp0(result, "UNSTABLE") == 0;
 }
 
 gboolean build_passed(const json_t *build)
 {
-    return !build_is_running(build) && g_strcmp0(text_at(build, "result"), "SUCCESS") == 0;
+    return !build_is_running(build) && g_strcmp0(find_text(build, "result"), "SUCCESS") == 0;
 }
 
 static const char *parameter(const json_t *build, const char *name)
@@ -54,8 +54,8 @@ static const char *parameter(const json_t *build, const char *name)
     for (size_t i = 0; i < json_array_size(actions); i++) {
         const json_t *parameters = json_object_get(json_array_get(actions, i), "parameters");
         for (size_t j = 0; j < json_array_size(parameters); j++)
-            if (g_strcmp0(text_at(json_array_get(parameters, j), "name"), name) == 0)
-                return text_at(json_array_get(parameters, j), "value");
+            if (g_strcmp0(find_text(json_array_get(parameters, j), "name"), name) == 0)
+                return find_text(json_array_get(parameters, j), "value");
     }
     return NULL;
 }
@@ -101,7 +101,7 @@ char *build_pull_request(const json_t *build, const BuildAddress *address, const
     char *id = pull_request_in(parameter(build, "ghprbPullLink"));
     const json_t *actions = json_object_get(build, "actions");
     for (size_t i = 0; !id && i < json_array_size(actions); i++)
-        id = pull_request_in(text_at(json_array_get(actions, i), "objectUrl"));
+        id = pull_request_in(find_text(json_array_get(actions, i), "objectUrl"));
     if (id)
         return id;
     g_autoptr(GRegex) branch = g_regex_new("/PR-(\\d+)(?:-head|-merge)?$", 0, 0, NULL);
@@ -119,7 +119,7 @@ static const char *remote_of(const json_t *action)
 
 static const char *revision_of(const json_t *action)
 {
-    return text_at(json_object_get(action, "lastBuiltRevision"), "SHA1");
+    return find_text(json_object_get(action, "lastBuiltRevision"), "SHA1");
 }
 
 static const char *revision_at_remote(const json_t *build, const char *remote)
@@ -169,7 +169,7 @@ static const json_t *changes(const json_t *build)
 static const char *newest_change(const json_t *build)
 {
     const json_t *items = changes(build);
-    return text_at(json_array_get(items, json_array_size(items) - 1), "commitId");
+    return find_text(json_array_get(items, json_array_size(items) - 1), "commitId");
 }
 
 char *build_commit_range(const json_t *build, const json_t *good, const char *project)
@@ -180,7 +180,7 @@ char *build_commit_range(const json_t *build, const json_t *good, const char *pr
         checkout ? revision_at_remote(good, remote_of(checkout)) : newest_change(good);
     if (from && to)
         return g_str_equal(from, to) ? NULL : g_strconcat(from, "..", to, NULL);
-    const char *first = text_at(json_array_get(changes(build), 0), "commitId");
+    const char *first = find_text(json_array_get(changes(build), 0), "commitId");
     if (first && to && number_at(good, "number") + 1 == number_at(build, "number"))
         return g_strconcat(first, "^..", to, NULL);
     return NULL;

@@ -43,7 +43,7 @@ static void build_read(void *context, BuildState state, json_t *reports)
         json_array_append(events, first);
     for (size_t i = json_array_size(events); i < json_array_size(reports); i++)
         add_attachments(events, json_array_get(reports, i),
-                        fetch->linked_from ? fetch->linked_from : text_at(first, "id"));
+                        fetch->linked_from ? fetch->linked_from : find_text(first, "id"));
     events_submit(events, fetch->client.site, fetch->client.task);
     if (state == BUILD_RUNNING)
         client_finish(&fetch->client, CM_RETRY, "the build is still running");
@@ -66,7 +66,7 @@ void jenkins_fetch(void *self, CmTask *task, const char *url, const char *linked
     site->host->own(task, fetch, fetch_free);
     /* Anyone can write a link, and it must not make public what only the bot's account may see. */
     fetch->client.anonymous = linked_from && !job_is_watched(jenkins->patterns, address->job) &&
-                              !site->host->option_flag(site->source, "private");
+                              !site_flag(site, "private");
     BuildOrder order = {
         .client = &fetch->client, .any_state = !linked_from, .done = build_read, .context = fetch};
     fetch->reader = build_reader_start(address, &order);

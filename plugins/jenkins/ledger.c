@@ -3,11 +3,6 @@
 #include "common/events.h"
 #include "facts.h"
 
-static void set_number(json_t *object, const char *key, gint64 number)
-{
-    json_object_set_new(object, key, json_integer(number));
-}
-
 gboolean ledger_has_seen(const json_t *ledger, const json_t *build)
 {
     return number_at(build, "number") <= number_at(ledger, "last") &&

@@ -23,9 +23,8 @@ static void stop(void *self)
 
 static gboolean read_options(Site *site)
 {
-    if (site->host->secret(site->source, "token") &&
-        !site->host->option_text(site->source, "user")) {
-        site->host->log(site->source, CM_LOG_ERROR, "a token needs user, the login that owns it");
+    if (site->host->secret(site->source, "token") && !site_text(site, "user")) {
+        site_log(site, CM_LOG_ERROR, "a token needs user, the login that owns it");
         return FALSE;
     }
     return site_set_url(site, "url") && site_set_access(site) &&

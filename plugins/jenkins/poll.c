@@ -182,7 +182,7 @@ static void read_owed_build(Poll *poll)
 static gboolean is_too_old(const Poll *poll, const json_t *build)
 {
     const Site *site = &poll->jenkins->site;
-    gint64 limit = site->host->option_number(site->source, "history_builds");
+    gint64 limit = site_number(site, "history_builds");
     return !number_at(poll->ledger, "last") && (gint64)json_array_size(poll->unseen) >= limit &&
            number_at(build, "timestamp") / 1000 < number_at(poll->source, "since") &&
            !build_is_running(build);
@@ -272,9 +272,9 @@ static int depth_of(const char *name)
 /* Whatever its class, an item that has no colour and no builds is a folder. */
 static void take_item(Sweep *sweep, const char *const *patterns, const char *folder, json_t *item)
 {
-    if (!text_at(item, "name"))
+    if (!find_text(item, "name"))
         return;
-    g_autofree char *name = g_strconcat(folder, *folder ? "/" : "", text_at(item, "name"), NULL);
+    g_autofree char *name = g_strconcat(folder, *folder ? "/" : "", find_text(item, "name"), NULL);
     json_t *last_build = json_object_get(item, "lastBuild");
     if (!last_build && !json_object_get(item, "color")) {
         if (folder_may_hold_watched(patterns, name) && depth_of(name) < MAX_FOLDER_DEPTH)

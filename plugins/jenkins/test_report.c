@@ -54,7 +54,7 @@ static void append_suite(Failures *failures, const json_t *suite)
     const json_t *tests = json_object_get(suite, "cases");
     int before = failures->count;
     for (size_t i = 0; i < json_array_size(tests) && failures->count < MAX_FAILED_TESTS; i++) {
-        const char *status = text_at(json_array_get(tests, i), "status");
+        const char *status = find_text(json_array_get(tests, i), "status");
         if (g_strcmp0(status, "FAILED") != 0 && g_strcmp0(status, "REGRESSION") != 0)
             continue;
         if (failures->count++ == before)

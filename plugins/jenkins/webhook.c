@@ -45,10 +45,10 @@ static gboolean is_irrelevant(const Jenkins *jenkins, const CmDelivery *delivery
         return FALSE;
     json_auto_t *notification = json_loads(delivery->body, JSON_ALLOW_NUL, NULL);
     const json_t *build = json_object_get(notification, "build");
-    const char *phase = text_at(build, "phase");
+    const char *phase = find_text(build, "phase");
     if (g_strcmp0(phase, "QUEUED") == 0 || g_strcmp0(phase, "STARTED") == 0)
         return TRUE;
-    const char *path = text_at(build, "url");
+    const char *path = find_text(build, "url");
     g_autoptr(BuildAddress) address = path ? build_address_parse(path) : NULL;
     return address && !job_is_watched(jenkins->patterns, address->job);
 }

@@ -21,11 +21,6 @@ typedef struct {
 static void search_next_sheet(Audit *audit);
 static void ask_after_missing(Audit *audit);
 
-static void set_number(json_t *object, const char *key, gint64 number)
-{
-    json_object_set_new(object, key, json_integer(number));
-}
-
 static char *sheet_cursor(gint64 number)
 {
     return g_strdup_printf(AUDIT_CURSOR "/%" G_GINT64_FORMAT, number);
@@ -109,10 +104,10 @@ static void delete_issue(const Site *site, const char *id, json_t *events)
 {
     g_autofree char *cursor = issue_cursor(id);
     json_auto_t *held = cursor_load(site, cursor);
-    const char *key = text_at(held, "key");
+    const char *key = find_text(held, "key");
     if (!key)
         return;
-    site->host->log(site->source, CM_LOG_INFO, "%s was deleted or hidden, and is removed", key);
+    site_log(site, CM_LOG_INFO, "%s was deleted or hidden, and is removed", key);
     json_array_append_new(events, json_pack("{ss ss}", "event", "delete", "report", key));
     json_array_append_new(events,
                           json_pack("{ss ss sn}", "event", "cursor", "key", cursor, "value"));
@@ -214,7 +209,7 @@ void audit_run(Search *search)
                      .present = json_array()};
     site->host->own(search->client.task, audit, audit_free);
     gint64 ended = number_at(audit->state, "ended");
-    if (ended && seconds_now() >= ended + site->host->option_number(site->source, "audit_seconds"))
+    if (ended && seconds_now() >= ended + site_number(site, "audit_seconds"))
         search_next_sheet(audit);
     else
         client_finish(&search->client, CM_DONE, NULL);

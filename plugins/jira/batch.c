@@ -45,7 +45,7 @@ void batch_add_issues(Batch *batch, const json_t *issues)
 {
     for (size_t i = 0; i < json_array_size(issues); i++) {
         json_t *issue = json_array_get(issues, i);
-        const char *key = text_at(issue, "key");
+        const char *key = find_text(issue, "key");
         if (!is_issue_key(key) || !json_is_object(json_object_get(issue, "fields"))) {
             g_autofree char *url =
                 g_strconcat(site_of(batch)->url, "browse/", key ? key : "?", NULL);
@@ -80,14 +80,14 @@ static gboolean search_wanted(Batch *batch, const json_t *known, const char *fie
 
 static const char *id_of_part(const json_t *list, size_t place)
 {
-    return text_at(json_array_get(list, place), "id");
+    return find_text(json_array_get(list, place), "id");
 }
 
 /* Follows a move to another project, and removes the comments and files that are gone. */
 static void track_changes(Batch *batch, const json_t *event)
 {
-    const char *key = text_at(event, "id");
-    const char *old_key = text_at(batch->held, "key");
+    const char *key = find_text(event, "id");
+    const char *old_key = find_text(batch->held, "key");
     if (!old_key)
         list_add_text(batch->first_seen, issue_id(batch->issue));
     else if (!g_str_equal(old_key, key))
@@ -121,12 +121,12 @@ static void conclude_issue(Batch *batch)
     json_t *event = issue_to_event(site_of(batch), batch->issue, batch->backports);
     json_t *attachments = json_array();
     for (size_t i = 0; i < json_array_size(batch->parts); i++)
-        if (text_at(json_array_get(batch->parts, i), "name"))
+        if (find_text(json_array_get(batch->parts, i), "name"))
             json_array_append(attachments, json_array_get(batch->parts, i));
     json_object_set_new(event, "attachments", attachments);
     if (batch->tracked)
         track_changes(batch, event);
-    list_add_text(batch->projects, text_at(event, "project"));
+    list_add_text(batch->projects, find_text(event, "project"));
     json_array_append_new(batch->events, event);
     batch->place = json_object_iter_next(batch->issues, batch->place);
     batch->issue = NULL;
@@ -143,7 +143,7 @@ static gboolean carry_on(Batch *batch)
     if (client->problem)
         client_warn(client);
     if (client->outcome == CM_RETRY)
-        list_add_text(batch->incomplete, text_at(batch->issue, "key"));
+        list_add_text(batch->incomplete, find_text(batch->issue, "key"));
     return TRUE;
 }
 
@@ -160,10 +160,10 @@ static void attachment_read(void *context)
     json_t *attachment = batch->search->client.reply;
     if (attachment) {
         const json_t *file = attachment_at(batch, batch->next_attachment - 1);
-        set_text(attachment, "name", text_at(file, "filename"));
-        set_text(attachment, "id", text_at(file, "content"));
-        set_text(attachment, "url", text_at(file, "content"));
-        set_text(attachment, "created_at", text_at(file, "created"));
+        set_text(attachment, "name", find_text(file, "filename"));
+        set_text(attachment, "id", find_text(file, "content"));
+        set_text(attachment, "url", find_text(file, "content"));
+        set_text(attachment, "created_at", find_text(file, "created"));
         json_array_append(batch->parts, attachment);
     }
     read_issues(batch);
@@ -175,9 +175,9 @@ static gboolean read_next_attachment(Batch *batch)
     const json_t *file = NULL;
     while (json_array_size(batch->parts) < MAX_ATTACHMENTS &&
            (file = attachment_at(batch, batch->next_attachment++))) {
-        const char *name = text_at(file, "filename");
-        const char *url = text_at(file, "content");
-        if (!name || !url || !site_wants_file(site_of(batch), "attachments", name))
+        const char *name = find_text(file, "filename");
+        const char *url = find_text(file, "content");
+        if (!name || !url || !site_list_matches(site_of(batch), "attachments", name))
             continue;
         if (json_object_get(json_object_get(batch->held, "parts"), url)) {
             json_array_append_new(batch->parts, json_pack("{ss}", "id", url));
@@ -219,7 +219,7 @@ static gboolean read_more_comments(Batch *batch)
     }
     g_autofree char *url =
         g_strdup_printf("%srest/api/2/issue/%s/comment?startAt=%zu", site_of(batch)->url,
-                        text_at(batch->issue, "key"), json_array_size(comments));
+                        find_text(batch->issue, "key"), json_array_size(comments));
     client_get_json(&batch->search->client, url, 0, comments_arrived, batch);
     return TRUE;
 }
@@ -255,7 +255,7 @@ static void backports_found(void *context)
     }
     const json_t *issues = search_issues(batch->search);
     for (size_t i = 0; i < json_array_size(issues); i++)
-        json_object_set(batch->backports, text_at(json_array_get(issues, i), "key"),
+        json_object_set(batch->backports, find_text(json_array_get(issues, i), "key"),
                         json_array_get(issues, i));
     look_up_backports(batch);
 }

@@ -6,7 +6,7 @@
 
 char *issue_fields(const Site *site)
 {
-    const char *subcomponent = site->host->option_text(site->source, "subcomponent_field");
+    const char *subcomponent = site_text(site, "subcomponent_field");
     return g_strconcat(BACKPORT_FIELDS ",summary,description,reporter,assignee,created,updated,"
                                        "resolutiondate,components,versions,labels,issuelinks,"
                                        "comment,attachment,",
@@ -20,7 +20,7 @@ const json_t *issue_field(const json_t *issue, const char *name)
 
 static const char *name_of_field(const json_t *issue, const char *field)
 {
-    return text_at(issue_field(issue, field), "name");
+    return find_text(issue_field(issue, field), "name");
 }
 
 gboolean is_issue_key(const char *text)
@@ -31,8 +31,8 @@ gboolean is_issue_key(const char *text)
 
 const char *issue_id(const json_t *issue)
 {
-    const char *id = text_at(issue, "id");
-    return id && *id && !id[strspn(id, G_CSET_DIGITS)] ? id : text_at(issue, "key");
+    const char *id = find_text(issue, "id");
+    return id && *id && !id[strspn(id, G_CSET_DIGITS)] ? id : find_text(issue, "key");
 }
 
 char *issue_cursor(const char *id)
@@ -64,7 +64,7 @@ static void add_linked(json_t *keys, const json_t *issue, const char *word, cons
     const json_t *links = issue_field(issue, "issuelinks");
     for (size_t i = 0; i < json_array_size(links); i++) {
         const json_t *link = json_array_get(links, i);
-        const char *type = text_at(json_object_get(link, "type"), "name");
+        const char *type = find_text(json_object_get(link, "type"), "name");
         json_t *key = json_object_get(json_object_get(link, end), "key");
         if (type && strcasestr(type, word) && is_issue_key(json_string_value(key)))
             json_array_append(keys, key);
@@ -117,7 +117,7 @@ static gboolean is_restricted(const json_t *issue)
 static json_t *add_names(json_t *names, const json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
-        list_add_text(names, text_at(json_array_get(list, i), "name"));
+        list_add_text(names, find_text(json_array_get(list, i), "name"));
     return names;
 }
 
@@ -144,19 +144,19 @@ static json_t *fix_versions(const json_t *issue, const json_t *backports)
 
 static gboolean is_jdk_bug(const json_t *issue)
 {
-    return g_str_has_prefix(text_at(issue, "key"), "JDK-");
+    return g_str_has_prefix(find_text(issue, "key"), "JDK-");
 }
 
 /* On other servers, the number of JBS's field belongs to something else. */
 static const char *subcomponent_of(const Site *site, const json_t *issue)
 {
-    const char *field = site->host->option_text(site->source, "subcomponent_field");
+    const char *field = site_text(site, "subcomponent_field");
     if (!field && (strstr(site->url, "//bugs.openjdk.") || is_jdk_bug(issue)))
         field = JBS_SUBCOMPONENT;
     const json_t *value = field ? issue_field(issue, field) : NULL;
     if (json_is_string(value))
         return json_string_value(value);
-    return text_at(value, "name") ? text_at(value, "name") : text_at(value, "value");
+    return find_text(value, "name") ? find_text(value, "name") : find_text(value, "value");
 }
 
 static json_t *components(const Site *site, const json_t *issue)
@@ -173,34 +173,34 @@ static json_t *components(const Site *site, const json_t *issue)
 /* Jira Cloud gives no login. */
 static const char *login_of(const json_t *user)
 {
-    return text_at(user, "name") ? text_at(user, "name") : text_at(user, "displayName");
+    return find_text(user, "name") ? find_text(user, "name") : find_text(user, "displayName");
 }
 
 static void set_author(json_t *event, const Site *site, const json_t *user)
 {
     const char *login = login_of(user);
     set_text(event, "author", login);
-    if (g_strcmp0(text_at(user, "accountType"), "app") == 0 ||
-        (login && g_strv_contains(site->host->option_list(site->source, "bots"), login)))
+    if (g_strcmp0(find_text(user, "accountType"), "app") == 0 ||
+        (login && g_strv_contains(site_list(site, "bots"), login)))
         json_object_set_new(event, "bot", json_true());
 }
 
 /* Sets null for what is not text, so that text which was removed leaves the store. */
-static void copy_text(json_t *event, const char *key, const json_t *value)
+static void copy_value(json_t *event, const char *key, const json_t *value)
 {
     json_object_set_new(event, key, json_is_string(value) ? json_deep_copy(value) : json_null());
 }
 
 static json_t *comment_to_event(const Site *site, const json_t *comment, const char *issue_url)
 {
-    const char *id = text_at(comment, "id");
+    const char *id = find_text(comment, "id");
     gboolean restricted = json_is_object(json_object_get(comment, "visibility")) ||
                           json_is_false(json_object_get(comment, "jsdPublic"));
     json_t *event = json_pack("{ss sb}", "id", id, "private", restricted);
     g_autofree char *url = g_strconcat(issue_url, "?focusedCommentId=", id, NULL);
     set_text(event, "url", url);
     set_author(event, site, json_object_get(comment, "author"));
-    copy_text(event, "body", json_object_get(comment, "body"));
+    copy_value(event, "body", json_object_get(comment, "body"));
     set_time(event, "created_at", time_in(json_object_get(comment, "created")));
     set_time(event, "updated_at", time_in(json_object_get(comment, "updated")));
     return event;
@@ -211,7 +211,7 @@ static json_t *comments(const Site *site, const json_t *issue, const char *url)
     json_t *events = json_array();
     const json_t *list = json_object_get(issue_field(issue, "comment"), "comments");
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (text_at(json_array_get(list, i), "id"))
+        if (find_text(json_array_get(list, i), "id"))
             json_array_append_new(events, comment_to_event(site, json_array_get(list, i), url));
     return events;
 }
@@ -230,16 +230,16 @@ static void set_outcome(json_t *event, const json_t *issue)
 
 json_t *issue_to_event(const Site *site, const json_t *issue, const json_t *backports)
 {
-    const char *key = text_at(issue, "key");
+    const char *key = find_text(issue, "key");
     g_autofree char *url = g_strconcat(site->url, "browse/", key, NULL);
     g_autofree char *own_project = g_strndup(key, strcspn(key, "-"));
-    const char *project = site->host->option_text(site->source, "project");
+    const char *project = site_text(site, "project");
     json_t *event = json_pack("{ss ss ss sb s[]}", "event", "report", "kind", "issue", "id", key,
                               "private", is_restricted(issue), "assignees");
     set_text(event, "project", project ? project : own_project);
     set_text(event, "url", url);
-    copy_text(event, "title", issue_field(issue, "summary"));
-    copy_text(event, "body", issue_field(issue, "description"));
+    copy_value(event, "title", issue_field(issue, "summary"));
+    copy_value(event, "body", issue_field(issue, "description"));
     set_author(event, site, issue_field(issue, "reporter"));
     set_time(event, "created_at", time_in(issue_field(issue, "created")));
     set_time(event, "updated_at", issue_updated(issue));

@@ -26,15 +26,14 @@ static void stop(void *self)
 static gboolean read_query(Jira *jira)
 {
     const Site *site = &jira->site;
-    const char *jql = site->host->option_text(site->source, "jql");
+    const char *jql = site_text(site, "jql");
     g_autoptr(GRegex) order =
         g_regex_new("([\"'])(?:\\\\.|(?!\\1).)*\\1(*SKIP)(*FAIL)|\\border\\s+by\\b.*",
                     G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
     jira->jql = g_regex_replace_literal(order, jql ? jql : "", -1, 0, "", 0, NULL);
     if (*g_strstrip(jira->jql))
         return TRUE;
-    site->host->log(site->source, CM_LOG_ERROR,
-                    "jql must say which issues to read, as in \"project = JDK\"");
+    site_log(site, CM_LOG_ERROR, "jql must say which issues to read, as in \"project = JDK\"");
     return FALSE;
 }
 

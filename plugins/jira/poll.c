@@ -61,7 +61,7 @@ static void move_past_page(Poll *poll)
     } else {
         json_object_set_new(position, "offset",
                             json_integer(offset + (gint64)json_array_size(issues)));
-        set_text(position, "token", text_at(poll->search.client.reply, "nextPageToken"));
+        set_text(position, "token", find_text(poll->search.client.reply, "nextPageToken"));
     }
 }
 
@@ -121,7 +121,7 @@ static void page_arrived(void *context)
 {
     Poll *poll = context;
     const Client *client = &poll->search.client;
-    if (client->status == 400 && text_at(poll->position, "token")) {
+    if (client->status == 400 && find_text(poll->position, "token")) {
         /* The token has expired. */
         start_page_at(poll->position, number_at(poll->position, "since"));
         poll->more = TRUE;
@@ -144,9 +144,9 @@ static void page_arrived(void *context)
 static json_t *load_position(const Jira *jira)
 {
     const Site *site = &jira->site;
-    json_int_t days = site->host->option_number(site->source, "history_days");
+    json_int_t days = site_number(site, "history_days");
     json_auto_t *stored = cursor_load(site, POSITION_CURSOR);
-    if (g_strcmp0(text_at(stored, "jql"), jira->jql) == 0 && days <= number_at(stored, "days"))
+    if (g_strcmp0(find_text(stored, "jql"), jira->jql) == 0 && days <= number_at(stored, "days"))
         return json_incref(stored);
     json_int_t since = MAX(0, seconds_now() - days * SECONDS_PER_DAY);
     json_t *position = json_pack("{sI sI sI s[] s{}}", "days", days, "since", since, "newest",
@@ -172,6 +172,6 @@ void jira_poll(void *self, CmTask *task)
     Query query = {.jql = jql,
                    .fields = fields,
                    .offset = number_at(poll->position, "offset"),
-                   .token = text_at(poll->position, "token")};
+                   .token = find_text(poll->position, "token")};
     search_run(&poll->search, &query, page_arrived, poll);
 }

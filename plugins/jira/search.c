@@ -21,7 +21,7 @@ gboolean search_has_more(const Search *search, gint64 offset)
     const json_t *reply = search->client.reply;
     gint64 count = (gint64)json_array_size(search_issues(search));
     if (search->jira->cloud)
-        return count && text_at(reply, "nextPageToken");
+        return count && find_text(reply, "nextPageToken");
     return count && offset + count < number_at(reply, "total");
 }
 

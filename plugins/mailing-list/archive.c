@@ -162,8 +162,7 @@ static void end_period(Poll *poll, const char *damage)
     const Site *site = &poll->list->site;
     gboolean damaged = damage || poll->intake.incomplete;
     if (note_damage(poll, damaged) && damage)
-        site->host->log(site->source, CM_LOG_WARNING, "%s: %s; it will be tried again", poll->url,
-                        damage);
+        site_log(site, CM_LOG_WARNING, "%s: %s; it will be tried again", poll->url, damage);
     if (poll->name && !damaged)
         set_text(table_in(poll->position, "versions"), poll->name, poll->version);
     note_progress(poll);
@@ -256,7 +255,7 @@ static void request_period(Poll *poll)
     g_free(poll->url);
     if (poll->name) {
         poll->url = g_strconcat(site->url, poll->name, poll->packed ? ".txt.gz" : ".txt", NULL);
-        headers[0] = text_at(table_in(poll->position, "versions"), poll->name);
+        headers[0] = find_text(table_in(poll->position, "versions"), poll->name);
     } else {
         poll->url = hyperkitty_export(site->url, poll->period.first, poll->period.end);
     }
@@ -269,9 +268,9 @@ static void request_period(Poll *poll)
 static json_t *load_position(const List *list)
 {
     const Site *site = &list->site;
-    json_int_t days = site->host->option_number(site->source, "history_days");
+    json_int_t days = site_number(site, "history_days");
     json_auto_t *stored = cursor_load(site, POSITION_CURSOR);
-    if (g_strcmp0(text_at(stored, "url"), site->url) == 0 && days <= number_at(stored, "days"))
+    if (g_strcmp0(find_text(stored, "url"), site->url) == 0 && days <= number_at(stored, "days"))
         return json_incref(stored);
     json_int_t start = unit_before(list, days);
     json_t *position = json_pack("{sI sI sI}", "days", days, "start", start, "next", start);

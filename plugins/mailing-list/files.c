@@ -159,7 +159,7 @@ static void read_next(Poll *poll)
         json_auto_t *cursor = cursor_load(site, key);
         if (file->error) {
             site_warn_once(site, file->path, g_strerror(file->error));
-        } else if (g_strcmp0(text_at(cursor, "version"), file->version) != 0) {
+        } else if (g_strcmp0(find_text(cursor, "version"), file->version) != 0) {
             poll->mark = (MboxMark){number_at(cursor, "offset"), (guint)number_at(cursor, "hash")};
             site->host->work(poll->intake.client.task, open_file, file_opened, poll);
             return;

@@ -103,7 +103,7 @@ static void place(Intake *intake, GHashTable *unplaced, const Mail *mail)
     if (!threads_is_new(&intake->threads, mail))
         return;
     if (mail->problem)
-        site->host->log(site->source, CM_LOG_WARNING, "%s: %s", intake->address, mail->problem);
+        site_log(site, CM_LOG_WARNING, "%s: %s", intake->address, mail->problem);
     g_autofree char *report = threads_add(&intake->threads, mail);
     queue_files(intake, mail, report);
 }

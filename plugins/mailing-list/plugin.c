@@ -20,10 +20,10 @@ static void stop(void *self)
 static gboolean read_archive(List *list)
 {
     Site *site = &list->site;
-    const char *archive = site->host->option_text(site->source, "archive");
+    const char *archive = site_text(site, "archive");
     if (!archive || !*archive) {
-        site->host->log(site->source, CM_LOG_ERROR,
-                        "archive must be a list's address, or the path of a file or folder");
+        site_log(site, CM_LOG_ERROR,
+                 "archive must be a list's address, or the path of a file or folder");
         return FALSE;
     }
     if (!strstr(archive, "://")) {

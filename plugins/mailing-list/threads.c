@@ -88,17 +88,17 @@ static const char *reposted_root(Threads *threads, const Mail *mail)
 {
     const json_t *topic = mail->ancestors->len ? NULL : topic_within(threads, mail, REPOST_SECONDS);
     g_autofree char *print = print_of(mail);
-    return g_strcmp0(text_at(topic, "print"), print) == 0 ? text_at(topic, "root") : NULL;
+    return g_strcmp0(find_text(topic, "print"), print) == 0 ? find_text(topic, "root") : NULL;
 }
 
 static const char *find_root(Threads *threads, const Mail *mail)
 {
     const GPtrArray *ancestors = mail->ancestors;
-    const char *root = text_at(message_record(threads, mail->id), "root");
+    const char *root = find_text(message_record(threads, mail->id), "root");
     for (guint i = ancestors->len; !root && i > 0; i--)
-        root = text_at(message_record(threads, ancestors->pdata[i - 1]), "root");
+        root = find_text(message_record(threads, ancestors->pdata[i - 1]), "root");
     if (!root && mail->reply && ancestors->len <= 1)
-        root = text_at(topic_within(threads, mail, SAME_TOPIC_SECONDS), "root");
+        root = find_text(topic_within(threads, mail, SAME_TOPIC_SECONDS), "root");
     if (!root)
         root = reposted_root(threads, mail);
     if (!root)
@@ -109,7 +109,7 @@ static const char *find_root(Threads *threads, const Mail *mail)
 /* A private list's copy of a thread must not change the public one. */
 static char *report_id(const Site *site, const char *root)
 {
-    if (site->host->option_flag(site->source, "private"))
+    if (site_flag(site, "private"))
         return g_strconcat(site->host->name(site->source), ":", root, NULL);
     return g_strdup(root);
 }
@@ -180,7 +180,7 @@ static void note_topic(Threads *threads, const char *root, const Mail *mail)
 
 static void note_root(Threads *threads, const char *id, const char *root)
 {
-    if (!text_at(message_record(threads, id), "root"))
+    if (!find_text(message_record(threads, id), "root"))
         set_text(change_message_record(threads, id), "root", root);
 }
 
@@ -193,7 +193,7 @@ char *threads_add(Threads *threads, const Mail *mail)
     char *report = report_id(threads->site, root);
     gboolean first = g_str_equal(root, mail->id);
     gboolean repost = reposted_root(threads, mail) != NULL;
-    if (first || !text_at(message_record(threads, root), "root")) {
+    if (first || !find_text(message_record(threads, root), "root")) {
         add_head(threads, report, mail, !first);
         note_topic(threads, root, mail);
     }
