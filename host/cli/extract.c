@@ -39,6 +39,7 @@ static void print_text(const char *name, const Signature *signature)
         printf(" (%d times)", signature->repeats + 1);
     putchar('\n');
     print_field("format", signature->format);
+    print_field("class", failure_class_names[signature->class]);
     print_field("kind", signature->kind);
     print_field("message", signature->message);
     g_autofree char *site = signature->file && signature->line
@@ -59,6 +60,7 @@ static void print_text(const char *name, const Signature *signature)
     print_field("commits", signature->commit_range);
     for (guint i = 0; i < signature->references->len; i++)
         print_field(i ? "" : "references", signature->references->pdata[i]);
+    printf("  %-12s%d\n", "log line", signature->log_line);
     print_field("fingerprint", signature->fingerprint);
 }
 

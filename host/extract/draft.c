@@ -16,6 +16,9 @@ Draft *draft_new(const char *format, const char *kind, Rank rank)
     draft->signature = signature_new();
     draft->signature->format = g_strdup(format);
     draft->signature->kind = g_strdup(kind);
+    draft->signature->class = rank == RANK_TEST || rank == RANK_VERDICT    ? CLASS_TEST
+                              : rank == RANK_BUILD || rank == RANK_WRAPPER ? CLASS_BUILD
+                                                                           : CLASS_CRASH;
     draft->rank = rank;
     return draft;
 }
@@ -44,15 +47,20 @@ void draft_add_frame(Draft *draft, char *name)
         g_free(name);
 }
 
-void draft_add_placed_frame(Draft *draft, char *name, char *module, const Groups *source)
+void draft_add_place(Draft *draft, Place *place)
 {
     if (!draft->places)
         draft->places = g_ptr_array_new_with_free_func((GDestroyNotify)place_free);
-    Place *place = g_new(Place, 1);
-    *place = (Place){g_strdup(name), module, source ? name_file(source, 1) : NULL,
-                     source ? group_number(source, 2) : 0};
     g_ptr_array_add(draft->places, place);
-    draft_add_frame(draft, name);
+    draft_add_frame(draft, g_strdup(place->frame));
+}
+
+void draft_add_placed_frame(Draft *draft, char *name, char *module, const Groups *source)
+{
+    Place *place = g_new(Place, 1);
+    *place = (Place){name, module, source ? name_file(source, 1) : NULL,
+                     source ? group_number(source, 2) : 0};
+    draft_add_place(draft, place);
 }
 
 void draft_add_frames_of(Draft *draft, const Draft *other)

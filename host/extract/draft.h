@@ -12,6 +12,7 @@ typedef enum {
     RANK_STACK,     /* frames with no header */
     RANK_BUILD,
     RANK_VERDICT, /* only that a test failed */
+    RANK_WRAPPER, /* only that a command failed */
     RANK_PROSE,
 } Rank;
 
@@ -39,6 +40,8 @@ struct Draft {
     gboolean outer;   /* the managed callers of a crash in native code */
     gboolean wraps;   /* it has a cause, which says more */
     gboolean handled; /* set by the rules: the stack holds a signal handler, so its thread failed */
+    gboolean generic; /* its format says that nothing in it is particular to one bug */
+    int log_offset;   /* of the line that says most, from the one being read */
     guint depth;      /* frames in the text, kept or not */
     GPtrArray *places; /* until the rules have chosen the top frame */
     Place *top;        /* the site, if the text names no other; it is no part of the fingerprint */
@@ -54,6 +57,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 void draft_add_frame(Draft *draft, char *name);
 /* Also takes `module`. Groups 1 and 2 of `source` are a path and a line. Either may be NULL. */
 void draft_add_placed_frame(Draft *draft, char *name, char *module, const Groups *source);
+/* Takes the place. */
+void draft_add_place(Draft *draft, Place *place);
 void draft_add_frames_of(Draft *draft, const Draft *other);
 /* Sets the file's base name, and the line from `line_group`, unless the draft has a file. */
 void draft_set_site(Draft *draft, const Groups *groups, int path_group, int line_group);

@@ -24,6 +24,14 @@ static void extract_texts(const Rules *rules, const KnownIssues *known, const ch
     for (guint i = signatures->len; i-- > 0;)
         if (!((Signature *)signatures->pdata[i])->own)
             g_ptr_array_remove_index(signatures, i);
+    /* Lines count from the body's first, and the title shares that number. */
+    int above = 2;
+    for (const char *at = texts[0]; at && (at = strchr(at, '\n')); at++)
+        above++;
+    for (guint i = 0; i < findings->signatures->len; i++) {
+        Signature *signature = findings->signatures->pdata[i];
+        signature->log_line = MAX(signature->log_line - above, 1);
+    }
     g_ptr_array_extend_and_steal(signatures, findings->signatures);
     findings->signatures = signatures_new();
     g_ptr_array_set_size(claims, 0);

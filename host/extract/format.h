@@ -1,4 +1,4 @@
-/* A crash format: one file in formats/, and one row in the table of formats.c. */
+/* A format that a file cannot describe: one file in formats/, and one row in format_table.c. */
 #pragma once
 
 #include "extract/draft.h"
@@ -11,6 +11,3 @@ typedef struct {
      * Any prefix may stand before a line's own text. */
     ReadDraft read;
 } Format;
-
-/* The first that reads a line has it. Ends with NULL. */
-extern const Format *const formats[];

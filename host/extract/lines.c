@@ -218,9 +218,9 @@ gboolean lines_advance(Lines *lines, const char *limit, const char **resume)
     return FALSE;
 }
 
-const char *lines_position(const Lines *lines)
+const char *lines_raw_at(Lines *lines, int offset)
 {
-    return g_array_index(lines->after, Line, lines->current).raw;
+    return line_at(lines, lines->current + (lines_get(lines, offset) ? offset : 0))->raw;
 }
 
 /* A long run that came to nothing is used up, or it would be read again from each of its lines. */

@@ -27,8 +27,8 @@ void lines_open(Lines *lines, const char *start, const char *at, const char *end
 /* Goes to the next line that has been cleaned and is part of no failure. If there is none, or if it
  * lies past `limit`, returns FALSE and sets `resume` to where scanning should go on. */
 gboolean lines_advance(Lines *lines, const char *limit, const char **resume);
-/* Where the current line is in the raw text. */
-const char *lines_position(const Lines *lines);
+/* Where a line is in the raw text. One outside the text counts as the current line. */
+const char *lines_raw_at(Lines *lines, int offset);
 void lines_drop_claims(Lines *lines);
 /* Marks the lines taken as used, and appends them to `excerpt` (unless NULL) up to `most` bytes. */
 void lines_commit(Lines *lines, GString *excerpt, gsize most);

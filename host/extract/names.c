@@ -186,13 +186,18 @@ char *name_module(const Groups *groups, int group)
     return name;
 }
 
+char *name_in_module(const char *module, const char *offset)
+{
+    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module,
+                           g_ascii_strtoull(offset, NULL, 16));
+}
+
 char *name_unsymbolised(const Groups *groups, int module_group, int offset_group)
 {
     g_autofree char *module = name_module(groups, module_group);
-    if (!module || !group_is_set(groups, offset_group))
-        return NULL;
-    guint64 offset = g_ascii_strtoull(groups->text + groups->start[offset_group], NULL, 16);
-    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", module, offset);
+    return module && group_is_set(groups, offset_group)
+               ? name_in_module(module, groups->text + groups->start[offset_group])
+               : NULL;
 }
 
 char *name_signal(const Groups *groups, int group)

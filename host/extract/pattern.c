@@ -6,13 +6,29 @@
 
 #include "model/error.h"
 
-enum { MATCH_LIMIT = 1000000 };
+enum { MATCH_LIMIT = 1000000, STEPS_OF_A_SEARCH = 1000000, BYTES_PER_STEP = 4 };
 
 typedef struct {
     pcre2_match_data *data;
     pcre2_match_context *context;
     gboolean gave_up;
+    gint64 allowance;
+    gint64 steps; /* of the search under way */
+    gsize position;
+    const char *too_costly;
 } Scratch;
+
+/* PCRE2's own match limit starts afresh at each position of a line, so it bounds too little. */
+static int count_step(pcre2_callout_block *callout, void *context)
+{
+    Scratch *scratch = context;
+    gint64 moved = (gint64)callout->current_position - (gint64)scratch->position;
+    gint64 steps = 1 + ABS(moved) / BYTES_PER_STEP;
+    scratch->position = callout->current_position;
+    scratch->steps += steps;
+    scratch->allowance -= steps;
+    return scratch->allowance < 0 || scratch->steps > STEPS_OF_A_SEARCH ? PCRE2_ERROR_CALLOUT : 0;
+}
 
 static void scratch_free(void *pointer)
 {
@@ -27,21 +43,22 @@ static Scratch *thread_scratch(void)
     static GPrivate key = G_PRIVATE_INIT(scratch_free);
     Scratch *scratch = g_private_get(&key);
     if (!scratch) {
-        scratch = g_new(Scratch, 1);
-        *scratch = (Scratch){pcre2_match_data_create(MAX_GROUPS, NULL),
-                             pcre2_match_context_create(NULL), FALSE};
+        scratch = g_new0(Scratch, 1);
+        scratch->data = pcre2_match_data_create(MAX_GROUPS, NULL);
+        scratch->context = pcre2_match_context_create(NULL);
+        pcre2_set_callout(scratch->context, count_step, scratch);
         pcre2_set_match_limit(scratch->context, MATCH_LIMIT);
         g_private_set(&key, scratch);
     }
     return scratch;
 }
 
-static pcre2_code *compile(const char *source, GError **error)
+static pcre2_code *compile(const char *source, guint32 options, GError **error)
 {
     int problem = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF,
-                                     &problem, &offset, NULL);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+                                     PCRE2_NEVER_UTF | options, &problem, &offset, NULL);
     if (code)
         return code;
     PCRE2_UCHAR message[128];
@@ -56,7 +73,7 @@ static const pcre2_code *code_of(Pattern *pattern)
     if (code)
         return code;
     g_autoptr(GError) error = NULL;
-    code = compile(pattern->source, &error);
+    code = compile(pattern->source, 0, &error);
     if (!code)
         g_error("%s: %s", pattern->source, error->message);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
@@ -65,26 +82,75 @@ static const pcre2_code *code_of(Pattern *pattern)
     return g_atomic_pointer_get(&pattern->code);
 }
 
-gboolean pattern_check(const char *source, GError **error)
+Pattern *pattern_new(const char *source, gboolean counted, GError **error)
 {
-    pcre2_code *code = compile(source, error);
-    gboolean sound = code != NULL;
-    pcre2_code_free(code);
-    return sound;
+    pcre2_code *code = compile(source, counted ? PCRE2_AUTO_CALLOUT : 0, error);
+    if (!code)
+        return NULL;
+    /* Most shipped patterns are never used, so machine code for them can wait. */
+    if (counted)
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    else
+        g_clear_pointer(&code, pcre2_code_free);
+    Pattern *pattern = g_new(Pattern, 1);
+    *pattern = (Pattern){g_strdup(source), code};
+    return pattern;
 }
 
-void pattern_clear(Pattern *pattern)
+void pattern_free(Pattern *pattern)
 {
-    pcre2_code_free(g_steal_pointer(&pattern->code));
+    if (!pattern)
+        return;
+    pcre2_code_free(pattern->code);
+    g_free((char *)pattern->source);
+    g_free(pattern);
+}
+
+const char *pattern_group_name(Pattern *pattern, int index, int *group)
+{
+    const pcre2_code *code = code_of(pattern);
+    guint32 count = 0, size = 0;
+    const guint8 *table = NULL;
+    pcre2_pattern_info(code, PCRE2_INFO_NAMECOUNT, &count);
+    if ((guint32)index >= count)
+        return NULL;
+    pcre2_pattern_info(code, PCRE2_INFO_NAMEENTRYSIZE, &size);
+    pcre2_pattern_info(code, PCRE2_INFO_NAMETABLE, (void *)&table);
+    const guint8 *entry = table + (gsize)index * size;
+    *group = entry[0] << 8 | entry[1];
+    return (const char *)entry + 2;
+}
+
+gint64 pattern_set_allowance(gint64 steps)
+{
+    Scratch *scratch = thread_scratch();
+    gint64 left = scratch->allowance;
+    scratch->allowance = steps;
+    return MAX(left, 0);
+}
+
+const char *pattern_take_too_costly(void)
+{
+    return g_steal_pointer(&thread_scratch()->too_costly);
+}
+
+static Scratch *start_search(void)
+{
+    Scratch *scratch = thread_scratch();
+    scratch->steps = 0;
+    scratch->position = 0;
+    return scratch;
 }
 
 gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize from,
                          Groups *groups)
 {
-    Scratch *scratch = thread_scratch();
+    Scratch *scratch = start_search();
     int count = pcre2_match(code_of(pattern), (PCRE2_SPTR)text, length, from, 0, scratch->data,
                             scratch->context);
     scratch->gave_up = count < PCRE2_ERROR_NOMATCH;
+    if (scratch->gave_up && scratch->steps && !scratch->too_costly)
+        scratch->too_costly = pattern->source;
     if (count < 0 || !groups)
         return count >= 0;
     const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(scratch->data);
@@ -109,7 +175,7 @@ gboolean pattern_gave_up(void)
 
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement)
 {
-    Scratch *scratch = thread_scratch();
+    Scratch *scratch = start_search();
     PCRE2_SIZE length = strlen(text) + 32;
     for (;;) {
         g_autofree char *result = g_malloc(length);

@@ -10,7 +10,7 @@ typedef struct {
 
 #define PATTERN(name, source) static Pattern name = {source, NULL}
 
-enum { MAX_GROUPS = 8 };
+enum { MAX_GROUPS = 16 };
 
 /* Where a match and its groups lie in `text`. An unset group starts at -1. */
 typedef struct {
@@ -26,9 +26,18 @@ gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize
 /* `replacement` may hold $1. The caller frees the result. */
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);
 
-/* A pattern that is not a constant must pass the check before use, and be cleared after. */
-gboolean pattern_check(const char *source, GError **error);
-void pattern_clear(Pattern *pattern);
+/* A pattern that is not a constant, or NULL if it is wrong. The steps of a `counted` one come out
+ * of its thread's allowance, and without them it matches nothing. */
+Pattern *pattern_new(const char *source, gboolean counted, GError **error);
+void pattern_free(Pattern *pattern);
+/* The name of a pattern's named group at `index`, whose number is put in `group`. NULL past them.
+ */
+const char *pattern_group_name(Pattern *pattern, int index, int *group);
+/* Sets this thread's allowance of steps, and returns what was left. */
+gint64 pattern_set_allowance(gint64 steps);
+/* The source of the first counted pattern to give up on this thread since the last call, or NULL.
+ */
+const char *pattern_take_too_costly(void);
 /* Whether this thread's last search gave up because it backtracked too much. */
 gboolean pattern_gave_up(void);
 

@@ -4,18 +4,17 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "extract/context.h"
-#include "extract/format.h"
+#include "extract/described/catalogue.h"
 #include "model/error.h"
 #include "model/text.h"
 
-static const char *const keywords[RULE_KINDS] = {"skip",   "handler", "stop",     "generic",
-                                                 "ignore", "rename",  "subsystem"};
+static const char *const keywords[] = {
+    "skip", "handler", "stop", "generic", "ignore", "infrastructure", "rename", "subsystem", NULL};
 
 typedef struct {
-    Pattern pattern;
-    char *source;
+    Pattern *pattern;
     char *value;
+    gboolean own;
 } Rule;
 
 enum { REMEMBERED_ANSWERS = 1 << 16 };
@@ -23,22 +22,19 @@ enum { REMEMBERED_ANSWERS = 1 << 16 };
 struct Rules {
     _Atomic guint64 *answers; /* a text's hash, whose lowest bit says whether a rule fits it */
     GPtrArray *lists[RULE_KINDS];
-    Rule any[RULE_KINDS]; /* each list as one pattern */
-    Triggers *triggers;
+    Pattern *shipped[RULE_KINDS]; /* each list's rules as one pattern, or NULL if there are none */
+    Pattern *own[RULE_KINDS];
+    Catalogue *catalogue;
+    FormatTable *formats;
     GChecksum *checksum;
     const char *digest;
 };
 
-static void rule_clear(Rule *rule)
+static void rule_free(void *pointer)
 {
-    pattern_clear(&rule->pattern);
-    g_free(rule->source);
+    Rule *rule = pointer;
+    pattern_free(rule->pattern);
     g_free(rule->value);
-}
-
-static void rule_free(void *rule)
-{
-    rule_clear(rule);
     g_free(rule);
 }
 
@@ -47,10 +43,12 @@ static void rules_clear(void *pointer)
     Rules *rules = pointer;
     for (RuleKind kind = 0; kind < RULE_KINDS; kind++) {
         g_ptr_array_unref(rules->lists[kind]);
-        rule_clear(&rules->any[kind]);
+        pattern_free(rules->shipped[kind]);
+        pattern_free(rules->own[kind]);
     }
     g_free(rules->answers);
-    triggers_free(rules->triggers);
+    g_clear_pointer(&rules->formats, format_table_free);
+    catalogue_free(rules->catalogue);
     g_checksum_free(rules->checksum);
 }
 
@@ -67,112 +65,101 @@ void rules_unref(Rules *rules)
 
 static gboolean matches_part(RuleKind kind)
 {
-    return kind == RULE_IGNORE || kind == RULE_RENAME;
+    return kind == RULE_IGNORE || kind == RULE_INFRASTRUCTURE || kind == RULE_RENAME;
 }
 
-static gboolean add_rule(Rules *rules, const char *line, GError **error)
+static gboolean add_rule(Rules *rules, const RuleLine *line, GError **error)
 {
-    PATTERN(form, "^(\\S+)(?:\\s+(.*?))?(?:\\s+=>\\s*(.*))?$");
+    PATTERN(form, "^(.*?)(?:\\s+=>\\s*(.*))?$");
+    int kind = rule_word_place(line->keyword, keywords);
     Groups parts;
-    pattern_find(&form, line, &parts);
-    g_autofree char *keyword = group_text(&parts, 1);
-    g_autofree char *source = group_text(&parts, 2);
-    RuleKind kind = 0;
-    while (kind < RULE_KINDS && g_strcmp0(keywords[kind], keyword) != 0)
-        kind++;
-    if (kind == RULE_KINDS || !source)
-        return fail(
-            error, ERROR_INPUT,
-            "a rule is skip, handler, stop, generic, ignore, rename or subsystem, and a pattern");
-    if ((kind >= RULE_RENAME) != (parts.start[3] >= 0) ||
-        (kind == RULE_SUBSYSTEM && !group_is_set(&parts, 3)))
-        return fail(error, ERROR_INPUT,
-                    kind >= RULE_RENAME ? "%s needs \"=> VALUE\"" : "%s takes no \"=>\"", keyword);
-    if (!pattern_check(source, error))
-        return FALSE;
-    Rule *rule = g_new0(Rule, 1);
-    rule->source = matches_part(kind) ? g_strdup(source) : g_strdup_printf("^(?:%s)$", source);
-    rule->value = group_is_set(&parts, 3) ? group_text(&parts, 3) : g_strdup("");
-    rule->pattern.source = rule->source;
-    g_ptr_array_add(rules->lists[kind], rule);
-    g_checksum_update(rules->checksum, (const guchar *)line, (gssize)strlen(line) + 1);
-    return TRUE;
-}
-
-static gboolean load_file(Rules *rules, const char *path, GError **error)
-{
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, &text, &length, error))
-        return FALSE;
-    if (!g_utf8_validate_len(text, length, NULL))
-        return fail(error, ERROR_INPUT, "%s:1: the file is not UTF-8 text", path);
-    g_auto(GStrv) lines = g_regex_split_simple(
-        "\\r\\n?|\\n", text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), 0, 0);
-    for (guint i = 0; lines[i]; i++) {
-        if (*g_strstrip(lines[i]) && *lines[i] != '#' && !add_rule(rules, lines[i], error)) {
-            g_prefix_error(error, "%s:%u: ", path, i + 1);
-            return FALSE;
-        }
+    if (kind < 0 || !pattern_find(&form, line->value, &parts) || !group_is_set(&parts, 1))
+        return rule_line_fail(
+            line, error,
+            "a rule is skip, handler, stop, generic, ignore, infrastructure, rename or "
+            "subsystem, and a pattern; a format starts with \"format NAME\"");
+    if ((kind >= RULE_RENAME) != (parts.start[2] >= 0) ||
+        (kind == RULE_SUBSYSTEM && !group_is_set(&parts, 2)))
+        return rule_line_fail(line, error,
+                              kind >= RULE_RENAME ? "%s needs \"=> VALUE\"" : "%s takes no \"=>\"",
+                              line->keyword);
+    g_autofree char *written = group_text(&parts, 1);
+    /* In a rule, braces around a name that is not defined are plain text. */
+    g_autofree char *expanded = catalogue_expand(rules->catalogue, line, written, NULL);
+    const char *source = expanded ? expanded : written;
+    Pattern *pattern = rule_line_pattern(line, source, error);
+    if (pattern && !matches_part(kind)) {
+        g_autofree char *whole = g_strdup_printf("^(?:%s)$", source);
+        pattern_free(pattern);
+        pattern = rule_line_pattern(line, whole, error);
     }
+    if (!pattern)
+        return FALSE;
+    Rule *rule = g_new(Rule, 1);
+    *rule =
+        (Rule){pattern, group_is_set(&parts, 2) ? group_text(&parts, 2) : g_strdup(""), line->own};
+    g_ptr_array_add(rules->lists[kind], rule);
     return TRUE;
 }
 
-static int compare_paths(const void *first, const void *second)
+static gboolean read_line(void *context, const RuleLine *line, GError **error)
 {
-    return strcmp(*(char *const *)first, *(char *const *)second);
+    Rules *rules = context;
+    g_checksum_update(rules->checksum, (const guchar *)line->keyword,
+                      (gssize)strlen(line->keyword) + 1);
+    g_checksum_update(rules->checksum, (const guchar *)line->value,
+                      (gssize)strlen(line->value) + 1);
+    return catalogue_knows(line) ? catalogue_read(rules->catalogue, line, error)
+                                 : add_rule(rules, line, error);
 }
 
-static gboolean load_path(Rules *rules, const char *path, GError **error)
+static gboolean end_file(void *context, GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return load_file(rules, path, error);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
-    g_autoptr(GPtrArray) files = names_new();
-    for (const char *name; folder && (name = g_dir_read_name(folder));)
-        if (g_str_has_suffix(name, ".rules"))
-            g_ptr_array_add(files, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(files, compare_paths);
-    for (guint i = 0; i < files->len; i++)
-        if (!load_file(rules, files->pdata[i], error))
-            return FALSE;
-    return folder != NULL;
+    return catalogue_end_file(((Rules *)context)->catalogue, error);
 }
 
-static gboolean combine(Rules *rules, RuleKind kind, GError **error)
+static gboolean combine(Rules *rules, RuleKind kind, gboolean own, GError **error)
 {
-    GString *source = g_string_new(matches_part(kind) ? "(?|(?!)" : "^(?|(?!)");
-    for (guint i = 0; i < rules->lists[kind]->len; i++)
-        g_string_append_printf(source, "|(?:%s)", ((Rule *)rules->lists[kind]->pdata[i])->source);
-    Rule *any = &rules->any[kind];
-    any->source = g_string_free(g_string_append_c(source, ')'), FALSE);
-    any->pattern.source = any->source;
-    if (pattern_check(any->source, error))
+    g_autoptr(GString) branches = g_string_new(NULL);
+    for (guint i = 0; i < rules->lists[kind]->len; i++) {
+        const Rule *rule = rules->lists[kind]->pdata[i];
+        if (rule->own == own)
+            g_string_append_printf(branches, "|(?:%s)", rule->pattern->source);
+    }
+    if (!branches->len)
         return TRUE;
-    g_prefix_error(error, "the %s rules together: ", keywords[kind]);
-    return FALSE;
+    g_autofree char *source =
+        g_strdup_printf("%s(?|%s)", matches_part(kind) ? "" : "^", branches->str + 1);
+    Pattern **any = own ? &rules->own[kind] : &rules->shipped[kind];
+    *any = pattern_new(source, own, error);
+    if (!*any)
+        g_prefix_error(error, "the %s rules together: ", keywords[kind]);
+    return *any != NULL;
 }
 
-Rules *rules_load(const char *const *paths, GError **error)
+Rules *rules_load(const char *shipped, const char *const *own, GError **error)
 {
+    static const char *const folders[] = {"rules", "formats"};
     g_autoptr(Rules) rules = g_atomic_rc_box_new0(Rules);
     for (RuleKind kind = 0; kind < RULE_KINDS; kind++)
         rules->lists[kind] = g_ptr_array_new_with_free_func(rule_free);
     rules->answers = g_malloc0_n(REMEMBERED_ANSWERS, sizeof *rules->answers);
-    rules->triggers = triggers_new();
+    rules->catalogue = catalogue_new();
     rules->checksum = g_checksum_new(G_CHECKSUM_SHA1);
     g_checksum_update(rules->checksum, (const guchar *)G_STRINGIFY(FINGERPRINT_VERSION), -1);
-    for (; *paths; paths++)
-        if (!load_path(rules, *paths, error))
+    const RuleReader reader = {read_line, end_file, rules};
+    for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *folder = g_build_filename(shipped, folders[i], NULL);
+        if (!rule_files_read(folder, FALSE, &reader, error))
+            return NULL;
+    }
+    for (; own && *own; own++)
+        if (!rule_files_read(*own, TRUE, &reader, error))
             return NULL;
     for (RuleKind kind = 0; kind < RULE_KINDS; kind++)
-        if (!combine(rules, kind, error))
+        if (!combine(rules, kind, FALSE, error) || !combine(rules, kind, TRUE, error))
             return NULL;
-    for (guint i = 0; formats[i]; i++)
-        for (const char *const *literal = formats[i]->triggers; *literal; literal++)
-            triggers_add(rules->triggers, *literal, 1U << i);
-    for (const char *const *literal = context_triggers; *literal; literal++)
-        triggers_add(rules->triggers, *literal, CONTEXT_TRIGGER);
+    rules->formats = format_table_new(catalogue_formats(rules->catalogue));
     rules->digest = g_checksum_get_string(rules->checksum);
     return g_steal_pointer(&rules);
 }
@@ -182,9 +169,9 @@ const char *rules_digest(const Rules *rules)
     return rules->digest;
 }
 
-const Triggers *rules_triggers(const Rules *rules)
+const FormatTable *rules_formats(const Rules *rules)
 {
-    return rules->triggers;
+    return rules->formats;
 }
 
 gboolean rules_match(const Rules *rules, RuleKind kind, const char *text)
@@ -195,7 +182,13 @@ gboolean rules_match(const Rules *rules, RuleKind kind, const char *text)
     _Atomic guint64 *slot = &rules->answers[(key >> 1) % REMEMBERED_ANSWERS];
     guint64 answer = atomic_load_explicit(slot, memory_order_relaxed);
     if ((answer & ~(guint64)1) != key) {
-        answer = key | (guint64)pattern_find((Pattern *)&rules->any[kind].pattern, text, NULL);
+        gboolean fits = rules->shipped[kind] && pattern_find(rules->shipped[kind], text, NULL);
+        if (!fits && rules->own[kind]) {
+            fits = pattern_find(rules->own[kind], text, NULL);
+            if (pattern_gave_up())
+                return FALSE;
+        }
+        answer = key | (guint64)fits;
         atomic_store_explicit(slot, answer, memory_order_relaxed);
     }
     return (answer & 1) != 0;
@@ -207,10 +200,10 @@ char *rules_rename(const Rules *rules, char *name)
         return name;
     for (guint i = 0; i < rules->lists[RULE_RENAME]->len; i++) {
         Rule *rule = rules->lists[RULE_RENAME]->pdata[i];
-        if (!pattern_find(&rule->pattern, name, NULL))
+        if (!pattern_find(rule->pattern, name, NULL))
             continue;
         g_autofree char *old = name;
-        name = pattern_replace(&rule->pattern, old, rule->value);
+        name = pattern_replace(rule->pattern, old, rule->value);
     }
     return name;
 }
@@ -222,7 +215,7 @@ const char *rules_subsystem(const Rules *rules, const char *text)
         return NULL;
     for (guint i = rules->lists[RULE_SUBSYSTEM]->len; i-- > 0;) {
         Rule *rule = rules->lists[RULE_SUBSYSTEM]->pdata[i];
-        if (pattern_find(&rule->pattern, text, NULL))
+        if (pattern_find(rule->pattern, text, NULL))
             return rule->value;
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* The data that steers extraction, from config/rules/ and a project's own files. */
+/* The data that steers extraction, from config/ and a project's own files: rules and formats. */
 #pragma once
 
 #include <glib.h>
@@ -6,10 +6,11 @@
 /* Immutable once loaded, and shared between threads. */
 typedef struct Rules Rules;
 
-/* `paths` (ended by NULL) are rule files or folders of them. An error names the file and line. */
-Rules *rules_load(const char *const *paths, GError **error);
+/* `shipped` is the folder that holds rules/ and formats/. `own` (NULL, or ended by NULL) are the
+ * user's files, or folders of them. An error names the file and line. */
+Rules *rules_load(const char *shipped, const char *const *own, GError **error);
 Rules *rules_ref(Rules *rules);
 void rules_unref(Rules *rules);
-/* Changes when the rules or the fingerprint version do. */
+/* Changes when the rules, the formats or the fingerprint version do. */
 const char *rules_digest(const Rules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rules, rules_unref)

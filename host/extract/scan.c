@@ -4,8 +4,8 @@
 
 #include "extract/clean.h"
 #include "extract/context.h"
-#include "extract/format.h"
 #include "extract/formats/prose.h"
+#include "extract/line_numbers.h"
 #include "model/text.h"
 
 enum {
@@ -16,7 +16,9 @@ enum {
     BEHIND_BYTES = 8 * KIB,
     OPENING_BYTES = 32 * KIB,
     MAX_RAW_LINE_BYTES = 256 * KIB,
-    NOTABLE_DEPTH = 500, /* a shorter stack is cut without a word */
+    NOTABLE_DEPTH = 500,           /* a shorter stack is cut without a word */
+    FREE_STEPS = 20 * 1000 * 1000, /* of the user's patterns */
+    STEPS_PER_BYTE = 8,
 };
 
 struct Scan {
@@ -26,7 +28,10 @@ struct Scan {
     Collector *collector;
     Context *context;
     Lines *lines;
-    GString *opening; /* the text's start, where people say what happened */
+    GArray *owners; /* of the triggers in the current line */
+    LineNumbers *numbers;
+    const GString *text; /* the window or the opening, whichever `lines` are in */
+    GString *opening;    /* the text's start, where people say what happened */
     GString *excerpt;
     GString *window;
     gsize scanned; /* places in `window`, each at the start of a line */
@@ -46,9 +51,14 @@ Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name)
                    .collector = collector_new(rules),
                    .context = context_new(),
                    .lines = lines_new(),
+                   .owners = g_array_new(FALSE, FALSE, sizeof(guint)),
+                   .numbers = line_numbers_new(),
                    .opening = g_string_new(NULL),
                    .excerpt = g_string_new(NULL),
                    .window = g_string_new(NULL)};
+    scan->text = scan->window;
+    pattern_set_allowance(FREE_STEPS);
+    pattern_take_too_costly();
     return scan;
 }
 
@@ -63,8 +73,12 @@ static gboolean collect(Scan *scan, Draft *draft)
     lines_claim(scan->lines, 0);
     g_string_truncate(scan->excerpt, 0);
     lines_commit(scan->lines, scan->excerpt, MAX_EXCERPT_BYTES);
-    for (Draft *part = draft; part; part = part->cause)
+    for (Draft *part = draft; part; part = part->cause) {
         context_stamp(scan->context, part->signature);
+        const char *text = scan->text->str;
+        part->signature->log_line = line_numbers_at(
+            scan->numbers, text, lines_raw_at(scan->lines, part->log_offset) - text);
+    }
     collector_add(scan->collector, draft, scan->excerpt->str);
     return TRUE;
 }
@@ -72,13 +86,15 @@ static gboolean collect(Scan *scan, Draft *draft)
 static void read_line(Scan *scan)
 {
     const char *line = lines_get(scan->lines, 0);
-    guint32 mask = triggers_in(rules_triggers(scan->rules), line);
-    if (mask & CONTEXT_TRIGGER)
-        context_read_line(scan->context, line, scan->collector);
-
-    for (guint i = 0; formats[i]; i++)
-        if (mask & 1U << i && collect(scan, formats[i]->read(scan->lines)))
+    const FormatTable *formats = rules_formats(scan->rules);
+    triggers_in(format_table_triggers(formats), line, scan->owners);
+    for (guint i = 0; i < scan->owners->len; i++) {
+        guint owner = g_array_index(scan->owners, guint, i);
+        if (owner == CONTEXT_TRIGGER)
+            context_read_line(scan->context, line, scan->collector);
+        else if (collect(scan, format_table_read(formats, owner, scan->lines)))
             return;
+    }
 }
 
 static const char *line_start(const char *floor, const char *at)
@@ -96,8 +112,9 @@ static void read_window(Scan *scan, gsize ahead)
     const char *limit = line_start(at, end - ahead);
     if (scan->search)
         known_search_feed(scan->search, start + scan->searched, scan->open_line - scan->searched);
-    for (const char *hit;
-         at < limit && (hit = triggers_find(rules_triggers(scan->rules), at, limit));) {
+    const Triggers *triggers = format_table_triggers(rules_formats(scan->rules));
+    pattern_set_allowance(pattern_set_allowance(0) + (limit - at) * STEPS_PER_BYTE);
+    for (const char *hit; at < limit && (hit = triggers_find(triggers, at, limit));) {
         lines_open(scan->lines, start, line_start(at, hit), end);
         while (lines_advance(scan->lines, limit, &at))
             read_line(scan);
@@ -106,28 +123,49 @@ static void read_window(Scan *scan, gsize ahead)
     gsize done = line_start(start, at - MIN(at - start, BEHIND_BYTES)) - start;
     scan->scanned = at - start - done;
     scan->searched = scan->open_line -= done;
+    line_numbers_drop(scan->numbers, start, done);
     g_string_erase(scan->window, 0, (gssize)done);
 }
 
-static void limit_open_line(Scan *scan)
+/* Cleans the whole lines from `start` to `end` in place, and returns where they now end. A lone
+ * carriage return ends a line, though it does not count as one. */
+static gsize clean_lines(Scan *scan, GString *text, gsize start, gsize end)
 {
-    char *line = scan->window->str + scan->open_line;
-    char *carriage_return = memrchr(line, '\r', scan->window->len - scan->open_line);
-    if (carriage_return) {
-        *carriage_return = '\n';
-        scan->open_line = carriage_return + 1 - scan->window->str;
-    } else {
-        g_string_truncate(scan->window, scan->open_line + MAX_RAW_LINE_BYTES);
-        scan->cutting = scan->ever_cut = TRUE;
+    char *out = text->str + start;
+    for (char *at = out, *stop = text->str + end; at < stop;) {
+        char *lone = at;
+        while ((lone = memchr(lone, '\r', stop - lone)) && lone + 1 < stop && lone[1] == '\n')
+            lone++;
+        if (lone)
+            *lone = '\n';
+        char *next = lone ? lone + 1 : stop;
+        gsize length = clean_for_triggers(at, next - at);
+        out = (char *)memmove(out, at, length) + length;
+        if (lone)
+            line_numbers_discount(scan->numbers, out - 1 - text->str);
+        at = next;
     }
+    g_string_erase(text, out - text->str, text->str + end - out);
+    return out - text->str;
 }
 
 /* The lines that were open end just before `end`. */
 static void close_lines(Scan *scan, gsize end)
 {
-    scan->open_line +=
-        clean_for_triggers(scan->window->str + scan->open_line, end - scan->open_line);
-    g_string_erase(scan->window, (gssize)scan->open_line, (gssize)(end - scan->open_line));
+    scan->open_line = clean_lines(scan, scan->window, scan->open_line, end);
+}
+
+static void limit_open_line(Scan *scan)
+{
+    char *line = scan->window->str + scan->open_line;
+    /* The last byte may be half of a CRLF. */
+    char *carriage_return = memrchr(line, '\r', scan->window->len - scan->open_line - 1);
+    if (carriage_return) {
+        close_lines(scan, carriage_return + 1 - scan->window->str);
+    } else {
+        g_string_truncate(scan->window, scan->open_line + MAX_RAW_LINE_BYTES);
+        scan->cutting = scan->ever_cut = TRUE;
+    }
 }
 
 static void feed_step(Scan *scan, const char *bytes, const char *end)
@@ -162,6 +200,7 @@ void scan_end_file(Scan *scan)
     g_string_truncate(scan->window, 0);
     scan->scanned = scan->searched = scan->open_line = 0;
     scan->cutting = FALSE;
+    line_numbers_restart(scan->numbers);
     collector_start_test(scan->collector, NULL);
 }
 
@@ -171,8 +210,8 @@ static void read_prose(Scan *scan)
     const char *start = scan->opening->str;
     gboolean sentences =
         scan->opening->len < OPENING_BYTES && !collector_has_detail(scan->collector);
-    g_string_truncate(scan->opening, clean_for_triggers(scan->opening->str, scan->opening->len));
-    const char *end = start + scan->opening->len;
+    scan->text = scan->opening;
+    const char *end = start + clean_lines(scan, scan->opening, 0, scan->opening->len);
     for (const char *at = start; at < end && (at == start || sentences);) {
         lines_open(scan->lines, start, at, end);
         while (lines_advance(scan->lines, end, &at))
@@ -201,6 +240,14 @@ Findings *scan_finish(Scan *scan)
         g_ptr_array_add(findings->problems,
                         g_strdup_printf("%s: only the first %d KiB of a longer line were read",
                                         scan->name, MAX_RAW_LINE_BYTES / KIB));
+    const char *too_costly = pattern_take_too_costly();
+    if (too_costly) {
+        g_autofree char *shown = text_one_line(too_costly, 100);
+        g_ptr_array_add(findings->problems,
+                        g_strdup_printf("%s: a pattern of your own took too many steps, and was "
+                                        "not tried on every line: %s",
+                                        scan->name, shown));
+    }
     context_finish(scan->context, scan->opening->str, scan->opening->len, findings);
     if (scan->search)
         known_search_finish(scan->search, findings->claims, findings->problems);
@@ -208,6 +255,8 @@ Findings *scan_finish(Scan *scan)
         g_utf8_make_valid(findings->excerpts->str, (gssize)findings->excerpts->len);
     g_string_assign(findings->excerpts, excerpts);
     lines_free(scan->lines);
+    g_array_unref(scan->owners);
+    line_numbers_free(scan->numbers);
     g_string_free(scan->opening, TRUE);
     g_string_free(scan->excerpt, TRUE);
     g_string_free(scan->window, TRUE);

@@ -153,7 +153,7 @@ static gboolean is_generic(const Draft *draft, const Rules *rules)
 {
     const Signature *signature = draft->signature;
     const GPtrArray *frames = signature->frames;
-    if (draft->rank == RANK_VERDICT || draft->wraps ||
+    if (draft->generic || draft->rank == RANK_VERDICT || draft->wraps ||
         rules_match(rules, RULE_GENERIC, signature->kind))
         return TRUE;
     if (has_own_site(signature, rules) && signature->line)

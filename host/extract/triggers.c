@@ -10,23 +10,20 @@ enum {
     HASH_BITS = 17,
     WORDS = 1 << (HASH_BITS - 5),
     PROBES = 8,
-    LONGEST_LITERAL = 32,
-    MAX_ENTRIES = 2047
 };
 
 typedef struct {
-    char text[LONGEST_LITERAL];
-    guint8 length;
-    guint8 gram_at;
-    guint16 next; /* in the same bucket; 0 ends the chain */
-    guint32 mask;
+    const char *text;
+    int length;
+    int gram_at;
+    guint next; /* in the same bucket; 0 ends the chain */
+    guint owner;
 } Entry;
 
 struct Triggers {
     guint32 filled[WORDS]; /* a bit for each hash, small enough for the nearest cache */
-    guint16 buckets[WORDS];
-    Entry entries[MAX_ENTRIES + 1];
-    guint count;
+    guint buckets[WORDS];
+    GArray *entries;
 };
 
 static inline guint32 hash_at(const char *bytes)
@@ -38,11 +35,14 @@ static inline guint32 hash_at(const char *bytes)
 
 Triggers *triggers_new(void)
 {
-    return g_new0(Triggers, 1);
+    Triggers *triggers = g_new0(Triggers, 1);
+    triggers->entries = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Entry)), 1);
+    return triggers;
 }
 
 void triggers_free(Triggers *triggers)
 {
+    g_array_unref(triggers->entries);
     g_free(triggers);
 }
 
@@ -57,52 +57,58 @@ static int gram_rarity(const char *gram)
     return score;
 }
 
-static void file_literal(Triggers *triggers, const char *text, gsize length, guint32 mask)
+static void file_entry(Triggers *triggers, const char *gram, Entry entry)
 {
-    g_assert(length <= LONGEST_LITERAL && triggers->count + STEP <= MAX_ENTRIES);
-    for (gsize parity = 0; parity < STEP; parity++) {
-        gsize best = parity;
-        for (gsize at = parity; at + GRAM <= length; at += STEP)
-            if (gram_rarity(text + at) > gram_rarity(text + best))
+    guint32 hash = hash_at(gram), bucket = hash / 32;
+    entry.next = triggers->buckets[bucket];
+    triggers->buckets[bucket] = triggers->entries->len;
+    triggers->filled[bucket] |= 1U << hash % 32;
+    g_array_append_val(triggers->entries, entry);
+}
+
+void triggers_add(Triggers *triggers, const char *literal, guint owner)
+{
+    int length = (int)strlen(literal);
+    g_assert(length >= SHORTEST_TRIGGER);
+    for (int parity = 0; parity < STEP && parity + GRAM <= length; parity++) {
+        int best = parity;
+        for (int at = parity; at + GRAM <= length; at += STEP)
+            if (gram_rarity(literal + at) > gram_rarity(literal + best))
                 best = at;
-        guint32 hash = hash_at(text + best), bucket = hash / 32;
-        Entry *entry = &triggers->entries[++triggers->count];
-        *entry = (Entry){"", length, best, triggers->buckets[bucket], mask};
-        memcpy(entry->text, text, length);
-        triggers->buckets[bucket] = triggers->count;
-        triggers->filled[bucket] |= 1U << hash % 32;
+        file_entry(triggers, literal + best, (Entry){literal, length, best, 0, owner});
     }
+    /* The shortest has no four bytes at an odd place, so it is filed with each that may follow. */
+    for (int byte = 0; length == GRAM && byte <= G_MAXUINT8; byte++)
+        file_entry(triggers, (char[]){literal[1], literal[2], literal[3], (char)byte},
+                   (Entry){literal, length, 1, 0, owner});
 }
 
-void triggers_add(Triggers *triggers, const char *literal, guint32 mask)
+static void add_owner(GArray *owners, guint owner)
 {
-    static const char followers[] = "0123456789abcdefghijklmnopqrstuvwxyz \r\n";
-    gsize length = strlen(literal);
-    g_assert(length >= GRAM);
-    if (length > GRAM) {
-        file_literal(triggers, literal, length, mask);
-        return;
-    }
-    char longer[GRAM + 1];
-    memcpy(longer, literal, GRAM);
-    for (gsize i = 0; i < sizeof followers; i++) {
-        longer[GRAM] = followers[i];
-        file_literal(triggers, longer, sizeof longer, mask);
-    }
+    guint place = 0;
+    while (place < owners->len && g_array_index(owners, guint, place) < owner)
+        place++;
+    if (place == owners->len || g_array_index(owners, guint, place) != owner)
+        g_array_insert_val(owners, place, owner);
 }
 
-static guint32 masks_at(const Triggers *triggers, const char *start, const char *at,
-                        const char *end)
+/* Whether a literal's filed bytes are at `at`. `owners` may be NULL. */
+static gboolean confirm(const Triggers *triggers, const char *start, const char *at,
+                        const char *end, GArray *owners)
 {
-    guint32 masks = 0;
-    for (guint i = triggers->buckets[hash_at(at) / 32]; i; i = triggers->entries[i].next) {
-        const Entry *entry = &triggers->entries[i];
+    gboolean found = FALSE;
+    for (guint i = triggers->buckets[hash_at(at) / 32]; i;) {
+        const Entry *entry = &g_array_index(triggers->entries, Entry, i);
         if (at - start >= entry->gram_at && end - at >= entry->length - entry->gram_at &&
             at[-entry->gram_at] == *entry->text &&
-            memcmp(at - entry->gram_at, entry->text, entry->length) == 0)
-            masks |= entry->mask;
+            memcmp(at - entry->gram_at, entry->text, entry->length) == 0) {
+            found = TRUE;
+            if (owners)
+                add_owner(owners, entry->owner);
+        }
+        i = entry->next;
     }
-    return masks;
+    return found;
 }
 
 /* The answer is the lowest bit. */
@@ -131,16 +137,15 @@ static inline const char *next_candidate(const Triggers *triggers, const char *a
 const char *triggers_find(const Triggers *triggers, const char *start, const char *end)
 {
     const char *at = start;
-    while ((at = next_candidate(triggers, at, end)) && !masks_at(triggers, start, at, end))
+    while ((at = next_candidate(triggers, at, end)) && !confirm(triggers, start, at, end, NULL))
         at += STEP;
     return at;
 }
 
-guint32 triggers_in(const Triggers *triggers, const char *text)
+void triggers_in(const Triggers *triggers, const char *text, GArray *owners)
 {
     const char *end = text + strlen(text) + 1;
-    guint32 masks = 0;
+    g_array_set_size(owners, 0);
     for (const char *at = text; (at = next_candidate(triggers, at, end)); at += STEP)
-        masks |= masks_at(triggers, text, at, end);
-    return masks;
+        confirm(triggers, text, at, end, owners);
 }

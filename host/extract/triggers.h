@@ -4,15 +4,17 @@
 
 #include <glib.h>
 
+enum { SHORTEST_TRIGGER = 4 };
+
 typedef struct Triggers Triggers;
 
 Triggers *triggers_new(void);
 void triggers_free(Triggers *triggers);
-/* `literal` has 4 to 32 bytes. One of four counts only before a digit, a lower-case letter, a space
- * or a line's end. */
-void triggers_add(Triggers *triggers, const char *literal, guint32 mask);
+/* `literal` outlasts the triggers. `owner` is any number. */
+void triggers_add(Triggers *triggers, const char *literal, guint owner);
 
 /* A place inside the first literal in the range, or NULL. */
 const char *triggers_find(const Triggers *triggers, const char *start, const char *end);
-/* The masks of all the literals in a text, combined. */
-guint32 triggers_in(const Triggers *triggers, const char *text);
+/* Sets `owners` (of guint) to those of all the literals in a text, in rising order and once each.
+ */
+void triggers_in(const Triggers *triggers, const char *text, GArray *owners);

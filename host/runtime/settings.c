@@ -7,11 +7,11 @@
 Rules *settings_rules(const Config *config, GError **error)
 {
     g_autoptr(GPtrArray) paths = names_new();
-    g_ptr_array_add(paths, paths_data("rules"));
+    g_autofree char *shipped = paths_data(".");
     for (guint i = 0; i < cfg_size(config->options, "rules"); i++)
         g_ptr_array_add(paths, config_path(config, cfg_getnstr(config->options, "rules", i)));
     g_ptr_array_add(paths, NULL);
-    return rules_load((const char *const *)paths->pdata, error);
+    return rules_load(shipped, (const char *const *)paths->pdata, error);
 }
 
 Weights *settings_weights(const Config *config, GError **error)

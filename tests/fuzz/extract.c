@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static Rules *rules;
     if (!rules) {
         GError *error = NULL;
-        rules = rules_load((const char *[]){"config/rules", NULL}, &error);
+        rules = rules_load("config", NULL, &error);
         g_assert_no_error(error);
     }
     g_autofree char *body = g_utf8_make_valid(size ? (const char *)data : "", (gssize)size);

@@ -69,6 +69,7 @@ static Draft *read_timeout(Draft *timeout, Lines *lines, int dump)
     Groups groups;
     draft_set_kind(timeout, g_strdup("timeout"));
     timeout->rank = RANK_VERDICT;
+    timeout->signature->class = CLASS_TEST;
     if (lines_seek(lines, 1, 2, &running, &groups))
         group_fill(&groups, 1, &timeout->signature->test);
     if (!dump)

@@ -57,6 +57,11 @@ static StackLine read_stack_line(const char *line, Draft *draft)
                                                                                      : LINE_OTHER;
 }
 
+int java_read_stack(Draft *draft, Lines *lines, int from, int lead)
+{
+    return draft_read_stack(draft, lines, from, lead, STACK_GAP, read_stack_line);
+}
+
 static Draft *exception_from(const Groups *groups)
 {
     PATTERN(markup, "(?:\" type=\".*|</\\w+>.*|\\]\\]>.*|`+)$");
@@ -93,6 +98,7 @@ static void read_causes(Draft *outer, Lines *lines, int offset)
              !lines_take(lines, ++offset, &cause, &groups)))
             break;
         Draft *inner = outer->cause = exception_from(&groups);
+        inner->log_offset = offset;
         offset =
             draft_read_stack(inner, lines, offset + 1, MESSAGE_LINES, STACK_GAP, read_stack_line);
         /* "... 21 more" alone means that it was thrown where its wrapper was. */

@@ -231,6 +231,7 @@ static Draft *read_shell_message(Lines *lines)
     if (!lines_take(lines, 0, &message, &groups))
         return NULL;
     Draft *draft = draft_new("native", NULL, RANK_BUILD);
+    draft->signature->class = CLASS_CRASH;
     draft_set_kind(draft, name_signal(&groups, 1));
     return draft;
 }

@@ -60,6 +60,7 @@ static Draft *read_traceback(Lines *lines, int *offset, const Groups *start)
     if (last_frame < first && !draft->signature->kind)
         return NULL;
     *offset = draft->signature->kind ? at + 1 : last_frame + 1;
+    draft->log_offset = *offset - 1;
     /* Of a long stack only the end counts, and an excerpt has no room for the rest. */
     for (int i = *offset - 1; i >= MAX(first, last_frame - MAX_FRAMES_READ); i--) {
         lines_claim(lines, i);

@@ -148,8 +148,8 @@ static void test_a_failed_read_keeps_what_came_before(const void *rules)
 int main(int count, char **words)
 {
     g_test_init(&count, &words, NULL);
-    g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "config", "rules", NULL);
-    g_autoptr(Rules) rules = rules_load((const char *[]){folder, NULL}, NULL);
+    g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "config", NULL);
+    g_autoptr(Rules) rules = rules_load(folder, NULL, NULL);
     g_assert_nonnull(rules);
     g_test_add_data_func("/streams/samples", rules, test_samples_and_their_excerpts);
     g_test_add_data_func("/streams/wide-text", rules, test_wide_text_cut_inside_characters);

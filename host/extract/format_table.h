@@ -1,0 +1,17 @@
+/* Every format, in C or described by a file, in the order in which they try a line. */
+#pragma once
+
+#include "extract/draft.h"
+#include "extract/triggers.h"
+
+/* The owner of the context's triggers. Any other is a format's place in the table. */
+enum { CONTEXT_TRIGGER = 0 };
+
+typedef struct FormatTable FormatTable;
+
+/* `descriptions` outlast the table. */
+FormatTable *format_table_new(const GPtrArray *descriptions);
+void format_table_free(FormatTable *table);
+const Triggers *format_table_triggers(const FormatTable *table);
+/* What the format at `place` reads at the current line, or NULL. */
+Draft *format_table_read(const FormatTable *table, guint place, Lines *lines);
