@@ -17,8 +17,10 @@ typedef struct {
     guint opened_on;
     GPtrArray *statement; /* the top-level tokens since the last statement ended */
     char *previous;
-    char *key; /* of an assignment whose value is the previous token, or is yet to come */
+    char *key; /* of the latest assignment, while its value is in doubt */
     guint key_line;
+    guint value_line;
+    guint tokens_after_sign;
     GPtrArray *blocks; /* the keys set at the top level, and within each open brace */
 } Reader;
 
@@ -87,17 +89,33 @@ static void end_statement(Reader *reader, const char *last)
     g_ptr_array_set_size(reader->statement, 0);
 }
 
-/* libconfuse would take the next line's key for the value. */
+static gboolean refuse_empty_key(const Reader *reader, GError **error)
+{
+    return fail(error, ERROR_INPUT, "%u: %s has no value", reader->key_line, reader->key);
+}
+
+/* libconfuse would take the first word of the next statement for the value. That shows in what
+ * follows the word: "=", "+=", "{", or a title and "{". */
 static gboolean check_value(Reader *reader, const char *token, GError **error)
 {
-    gboolean is_value = g_strcmp0(reader->previous, "=") == 0;
-    if (reader->key && *token == (is_value ? '}' : '='))
-        return fail(error, ERROR_INPUT, "%u: %s has no value", reader->key_line, reader->key);
-    if (is_value)
-        return TRUE;
-    g_free(reader->key);
-    reader->key = *token == '=' ? g_strdup(reader->previous) : NULL;
-    reader->key_line = reader->line;
+    guint place = reader->key ? ++reader->tokens_after_sign : 0;
+    if (place == 1)
+        reader->value_line = reader->line;
+    gboolean on_later_line = reader->value_line > reader->key_line;
+    gboolean continues_word = *token == '=' ? place == 2 || g_strcmp0(reader->previous, "+") == 0
+                                            : *token == '{' && on_later_line;
+    if (place == 1 ? *token == '}' : place && continues_word)
+        return refuse_empty_key(reader, error);
+    gboolean in_doubt =
+        place == 1 ? *token != '{' : place == 2 && reader->line == reader->value_line;
+    if (*token == '=') {
+        g_free(reader->key);
+        reader->key = g_strdup(reader->previous);
+        reader->key_line = reader->line;
+        reader->tokens_after_sign = 0;
+    } else if (!in_doubt) {
+        g_clear_pointer(&reader->key, g_free);
+    }
     return TRUE;
 }
 
@@ -173,6 +191,10 @@ Outline *outline_read(const char *text, GError **error)
             return NULL;
         for (int at = start; comment && *comment && at < end; at++)
             outline->text[at] = text[at] == '\n' ? '\n' : ' ';
+    }
+    if (reader.key && !reader.tokens_after_sign) {
+        refuse_empty_key(&reader, error);
+        return NULL;
     }
     if (depth(&reader) == 0)
         return g_steal_pointer(&outline);

@@ -10,7 +10,12 @@
 #include "runtime/headers.h"
 #include "runtime/loop_queue.h"
 
-enum { MAX_CONNECTIONS = 512, IDLE_SECONDS = 30, MAX_BUFFERED_BYTES = 256 << 20 };
+enum {
+    MAX_CONNECTIONS = 512,
+    IDLE_SECONDS = 30,
+    MAX_BUFFERED_BYTES = 256 << 20,
+    WARNING_PAUSE_MILLISECONDS = 10 * 60 * 1000,
+};
 
 struct HttpServer {
     struct MHD_Daemon *daemon;
@@ -19,6 +24,9 @@ struct HttpServer {
     HttpHandler handler;
     char *url;
     gboolean on_loopback;
+    guint connections;
+    gboolean connection_closed; /* in the current run */
+    guint64 next_warning_at;
     guint suspended;
     gsize buffered_bytes;
 };
@@ -58,11 +66,31 @@ static gboolean is_loopback(const struct sockaddr_storage *address)
 
 static void on_timer(uv_timer_t *timer);
 
+static void on_connection(void *context, G_GNUC_UNUSED struct MHD_Connection *connection,
+                          G_GNUC_UNUSED void **state, enum MHD_ConnectionNotificationCode code)
+{
+    HttpServer *server = context;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        server->connections--;
+        server->connection_closed = TRUE;
+        return;
+    }
+    guint64 now = uv_now(server->timer->loop);
+    if (++server->connections < MAX_CONNECTIONS || now < server->next_warning_at)
+        return;
+    g_warning("%s: %d connections are open, so new ones wait until some close", server->url,
+              MAX_CONNECTIONS);
+    server->next_warning_at = now + WARNING_PAUSE_MILLISECONDS;
+}
+
+/* Out of connections or descriptors, the library stops watching for new clients. It starts again
+ * only in the run after the one that closed a connection, and asks for no such run itself. */
 static void run(HttpServer *server)
 {
+    server->connection_closed = FALSE;
     MHD_run(server->daemon);
     MHD_UNSIGNED_LONG_LONG milliseconds = 0;
-    if (MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES)
+    if (server->connection_closed || MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES)
         uv_timer_start(server->timer, on_timer, MAX(milliseconds, 1), 0);
 }
 
@@ -239,8 +267,9 @@ HttpServer *http_server_new(uv_loop_t *loop, const char *address, HttpHandler ha
         server->daemon = MHD_start_daemon(
             MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
             MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-            MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-            (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+            MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_LIMIT,
+            (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+            MHD_OPTION_END);
     if (!server->daemon) {
         fail(error, ERROR_INPUT, "cannot listen on %s: %s", address, g_strerror(errno));
         g_free(server);
