@@ -27,6 +27,8 @@ static const Command commands[] = {
     {"export", "export", "Print the database as a history", command_export},
     {"backup", "backup FILE", "Copy the database, even while the bot runs", command_backup},
     {"extract", "extract [--json] FILE...", "Print the failures in logs", command_extract},
+    {"suspects", "suspects GOOD..BAD LOG", "Name the commit that may have caused a failure",
+     command_suspects},
     {"replay", "replay FILE", "Triage each report of a history on what came before it",
      command_replay},
     {"train", "train FILE...", "Fit the ranking weights", command_train},

@@ -6,6 +6,7 @@ cli_sources = files(
   'extract.c',
   'import.c',
   'serve.c',
+  'suspects.c',
   'sync.c',
   'triage.c',
   'invocation.c',

@@ -31,7 +31,7 @@ typedef struct {
     GRegex *class;
     GPtrArray *names;
     char *enclosing; /* the function that the hunk has reached, until it is added */
-} Reader;
+} PatchReader;
 
 static char *name_in(const GRegex *regex, const char *text, gsize length)
 {
@@ -45,13 +45,13 @@ static char *name_in(const GRegex *regex, const char *text, gsize length)
     return name;
 }
 
-static void enter(Reader *reader, char *name)
+static void enter(PatchReader *reader, char *name)
 {
     g_free(reader->enclosing);
     reader->enclosing = name;
 }
 
-static void read_header(Reader *reader, const char *line, const char *end)
+static void read_header(PatchReader *reader, const char *line, const char *end)
 {
     const char *marks = memmem(line + 2, end - line - 2, "@@ ", 3);
     const char *text = marks ? marks + 3 : end;
@@ -59,7 +59,7 @@ static void read_header(Reader *reader, const char *line, const char *end)
     enter(reader, function ? function : name_in(reader->class, text, end - text));
 }
 
-static void read_code(Reader *reader, const char *line, const char *end)
+static void read_code(PatchReader *reader, const char *line, const char *end)
 {
     char *defined = name_in(reader->definition, line + 1, end - line - 1);
     /* A brace in the margin ends a function. */
@@ -77,7 +77,7 @@ void patch_add_functions(GPtrArray *names, const char *patch)
 {
     g_autoptr(GRegex) definition = g_regex_new(DEFINITION, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) class = g_regex_new(CLASS, G_REGEX_RAW, 0, NULL);
-    Reader reader = {definition, class, names, NULL};
+    PatchReader reader = {definition, class, names, NULL};
     gboolean in_hunk = FALSE;
     for (const char *line = patch; line && *line && names->len < PATCH_MAX_FUNCTIONS;) {
         const char *next = strchrnul(line, '\n');

@@ -1,0 +1,6 @@
+host_sources += files(
+  'clues.c',
+  'code_names.c',
+  'footprint.c',
+  'ranking.c',
+)
