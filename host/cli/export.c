@@ -2,11 +2,20 @@
 
 #include "cli/commands.h"
 #include "model/text.h"
+#include "store/replies.h"
 
-static gboolean print_report(Report *report, void *rules)
+typedef struct {
+    Store *store;
+    const char *rules;
+} Export;
+
+static gboolean print_report(Report *report, void *context)
 {
-    report->rules = g_strdup(rules);
+    const Export *export = context;
+    report->rules = g_strdup(export->rules);
     json_auto_t *json = report_to_json(report);
+    g_autoptr(Reply) reply = store_reply(export->store, report->id);
+    reply_write_keys(reply, json);
     g_autofree char *line = json_to_line(json);
     return puts(line) >= 0;
 }
@@ -23,6 +32,6 @@ gboolean command_export(Invocation *invocation, GError **error)
         g_warning("%s does not exist, so there is nothing to export", path);
     store_begin(store);
     g_autofree char *rules = store_note(store, "rules");
-    store_each_report(store, AUDIENCE_PRIVATE, print_report, rules);
+    store_each_report(store, AUDIENCE_PRIVATE, print_report, &(Export){store, rules});
     return store_commit(store, error);
 }

@@ -7,6 +7,7 @@
 #include "model/text.h"
 #include "runtime/source.h"
 #include "store/gzip.h"
+#include "store/listings.h"
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
@@ -97,7 +98,7 @@ static Report *fetch_report(Invocation *invocation, const char *url, GError **er
     g_autofree char *text = result.text;
     engine_thread_stop(g_steal_pointer(&bot->thread));
     Store *store = engine_store(bot->engine);
-    g_autofree char *id = store_text(store, "SELECT id FROM reports ORDER BY key", "");
+    g_autofree char *id = listing_first(store);
     if (result.outcome == CM_DONE && id)
         return store_report(store, id, AUDIENCE_PRIVATE);
     fail(error, ERROR_INPUT, "%s: %s", url, text ? text : "there is no report at this address");
@@ -158,10 +159,6 @@ gboolean command_triage(Invocation *invocation, GError **error)
                   invocation->database_path);
     if (invocation->count)
         return triage_one(invocation, engine, &choices, error);
-    g_autoptr(GPtrArray) ids =
-        store_names(engine_store(engine),
-                    "SELECT id FROM reports WHERE kind = 'issue' AND project = ifnull(?, project)"
-                    " ORDER BY created_at DESC, key DESC LIMIT ?",
-                    "sn", project, choices.latest);
+    g_autoptr(GPtrArray) ids = listing_latest_issues(engine_store(engine), project, choices.latest);
     return triage_stored(engine, ids, &choices, error);
 }

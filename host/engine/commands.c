@@ -36,10 +36,10 @@ void commands_run(Engine *engine, const char *report_id, const char *id, const c
         return;
     g_autoptr(Reply) reply = store_reply(engine->store, report_id);
     if (!words[1]) {
-        report->quiet = FALSE;
+        reply->quiet = FALSE;
         reply->requested |= !is_old(engine, report, id);
     } else if (g_ascii_strcasecmp(words[1], "quiet") == 0) {
-        report->quiet = TRUE;
+        reply->quiet = TRUE;
     } else if (g_ascii_strcasecmp(words[1], "not") == 0 && words[2]) {
         reject_links(engine, report, words + 2);
     } else {
@@ -47,8 +47,7 @@ void commands_run(Engine *engine, const char *report_id, const char *id, const c
         return;
     }
     store_put_head(engine->store, report);
-    if (report->quiet || !report_is_new(engine, report, reply))
-        return;
-    reply->pending = PENDING_COMMANDED;
+    if (!reply->quiet && report_is_new(engine, report, reply))
+        reply->pending = PENDING_COMMANDED;
     store_put_reply(engine->store, reply);
 }

@@ -44,7 +44,7 @@ static gboolean plan_act(Engine *engine, Dispatch *dispatch, Report *report, con
     gboolean label = dispatch->item->action == OUTBOX_LABEL;
     const Policy *policy = engine_policy(engine, report->source);
     if (!policy || (label ? policy->label_above : policy->assign_above) <= 0 || reply->frozen ||
-        report->closed_at || report->quiet ||
+        report->closed_at || reply->quiet ||
         (label ? report->components : report->assignees)->len ||
         !report_is_new(engine, report, reply))
         return FALSE;
@@ -68,7 +68,7 @@ static gboolean plan_comment(Engine *engine, Dispatch *dispatch, const Report *r
     dispatch->has_recurrences = wording->recurrences->total > 0;
     dispatch->counts_toward_cap = report->kind != REPORT_BUILD;
     if (!dispatch->comment_id)
-        dispatch->comment_id = g_strdup(report->comment_id);
+        dispatch->comment_id = g_strdup(reply->comment_id);
     return TRUE;
 }
 
@@ -189,16 +189,15 @@ Dispatch *dispatch_next(Engine *engine, const char *source, const GPtrArray *pol
 
 static void remember_comment(Engine *engine, const Dispatch *done, const char *id, gboolean deleted)
 {
-    g_autoptr(Report) report =
-        is_for_pull_request(done->item) ? NULL : store_head(engine->store, done->target);
-    if (!report)
+    if (is_for_pull_request(done->item) || !store_report_key(engine->store, done->target))
         return;
+    g_autoptr(Reply) reply = store_reply(engine->store, done->target);
     if (id) {
-        g_free(report->comment_id);
-        report->comment_id = g_strdup(id);
+        g_free(reply->comment_id);
+        reply->comment_id = g_strdup(id);
     }
-    report->comment_deleted |= deleted;
-    store_put_head(engine->store, report);
+    reply->comment_deleted |= deleted;
+    store_put_reply(engine->store, reply);
 }
 
 static Dispatch *after_search(Engine *engine, const Dispatch *done, const Result *search)
@@ -233,6 +232,8 @@ static void after_comment(Engine *engine, const Dispatch *done, const Result *re
     }
     g_free(reply->sent);
     reply->sent = g_strdup(done->digest);
+    g_free(reply->posted_text);
+    reply->posted_text = g_strdup(done->text);
     if (done->has_recurrences)
         reply->recurred_at = timestamp_now();
     store_put_reply(engine->store, reply);

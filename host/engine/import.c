@@ -1,6 +1,8 @@
 /* Imports history files: every core parses and extracts, and this thread stores in file order. */
 #include "engine/state.h"
 
+#include <string.h>
+
 #include "engine/meter.h"
 #include "store/failures.h"
 #include "store/history_file.h"
@@ -101,6 +103,19 @@ static void merge(Engine *engine, Report *stored, const Line *line)
     refresh_report(engine, stored->id, REFRESH_SILENT);
 }
 
+/* Few lines have a key of the bot's reply, so the rest are spared a second parse. */
+static gboolean store_reply_keys(Store *store, const Line *line, GError **error)
+{
+    if (!strstr(line->text->str, "\"comment_") && !strstr(line->text->str, "\"quiet\""))
+        return TRUE;
+    json_auto_t *json = json_loadb(line->text->str, line->text->len, JSON_ALLOW_NUL, NULL);
+    g_autoptr(Reply) reply = store_reply(store, line->report->id);
+    if (!reply_read_keys(reply, json, error))
+        return FALSE;
+    store_put_reply(store, reply);
+    return TRUE;
+}
+
 static void store_line(Engine *engine, const Line *line)
 {
     Store *store = engine->store;
@@ -121,8 +136,12 @@ static void store_chunk(Import *import, Chunk *chunk, GError **error)
     g_async_queue_pop(chunk->ready);
     if (!*error && chunk->error)
         *error = g_steal_pointer(&chunk->error);
-    for (guint i = 0; !*error && i < chunk->lines->len; i++, import->count++)
-        store_line(import->engine, &g_array_index(chunk->lines, Line, i));
+    for (guint i = 0; !*error && i < chunk->lines->len; i++, import->count++) {
+        const Line *line = &g_array_index(chunk->lines, Line, i);
+        store_line(import->engine, line);
+        if (!store_reply_keys(import->engine->store, line, error))
+            history_file_name_line(import->file, line->number, error);
+    }
     if (!*error)
         store_check(import->engine->store, error);
     g_async_queue_push(import->stored, chunk);
@@ -174,7 +193,6 @@ static gint64 import_files(Engine *engine, const char *const *paths, GError **er
 
 gint64 engine_import(Engine *engine, const char *const *paths, GError **error)
 {
-    store_run_script(engine->store, "PRAGMA cache_size = -131072");
     store_begin_bulk(engine->store);
     gint64 count = import_files(engine, paths, error);
     store_end_bulk(engine->store);

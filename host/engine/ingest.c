@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/listings.h"
 #include "store/progress.h"
 
 enum { DAYS_TO_TRIAGE = 2 };
@@ -13,8 +14,8 @@ typedef struct {
     Store *store;
     const Origin *origin;
     const Policy *policy;
-    GHashTable *touched; /* ids of the reports to refresh */
-    gboolean settle[2];  /* by Audience */
+    GHashTable *touched;    /* ids of the reports to refresh */
+    gboolean backfilled[2]; /* by Audience */
 } Batch;
 
 static const char *text_at(const json_t *event, const char *key)
@@ -35,11 +36,11 @@ static gboolean was_deleted(Batch *batch, const char *report, const char *piece,
 
 static void note_own_comment(Batch *batch, const char *report_id, const char *comment_id)
 {
-    g_autoptr(Report) report = store_head(batch->store, report_id);
-    if (!report || report->comment_id)
+    g_autoptr(Reply) reply = store_reply(batch->store, report_id);
+    if (reply->comment_id || !store_report_key(batch->store, report_id))
         return;
-    report->comment_id = g_strdup(comment_id);
-    store_put_head(batch->store, report);
+    reply->comment_id = g_strdup(comment_id);
+    store_put_reply(batch->store, reply);
 }
 
 static gboolean put_piece(Batch *batch, const char *report, const char *id, const json_t *event,
@@ -184,13 +185,14 @@ static gboolean on_delete(Batch *batch, const json_t *event, G_GNUC_UNUSED GErro
     const char *id = text_at(event, "report");
     const char *piece = text_at(event, "id");
     g_autoptr(Report) report = store_head(batch->store, id);
+    g_autoptr(Reply) reply = store_reply(batch->store, id);
     if (!piece) {
         known_note_change(batch->engine, report);
         store_remove_report(batch->store, id);
         store_remove_counts(batch->store, id);
-    } else if (report && g_strcmp0(report->comment_id, piece) == 0) {
-        report->comment_deleted = TRUE;
-        store_put_head(batch->store, report);
+    } else if (g_strcmp0(reply->comment_id, piece) == 0) {
+        reply->comment_deleted = TRUE;
+        store_put_reply(batch->store, reply);
     } else {
         store_remove_piece(batch->store, id, piece);
     }
@@ -230,7 +232,7 @@ static gboolean on_backfill(Batch *batch, const json_t *event, G_GNUC_UNUSED GEr
 {
     g_autoptr(Project) project = store_project(batch->store, text_at(event, "project"));
     if (!json_is_false(json_object_get(event, "done")))
-        batch->settle[project->private || batch->policy->private] = TRUE;
+        batch->backfilled[project->private || batch->policy->private] = TRUE;
     return TRUE;
 }
 
@@ -291,17 +293,7 @@ static void apply_or_set_aside(Batch *batch, const json_t *event)
 /* Oldest first, so that each new report is rehearsed on those before it. */
 static void refresh_touched(Batch *batch)
 {
-    json_auto_t *ids = json_array();
-    GHashTableIter touched;
-    g_hash_table_iter_init(&touched, batch->touched);
-    for (void *id; g_hash_table_iter_next(&touched, &id, NULL);)
-        json_array_append_new(ids, json_string(id));
-    g_autofree char *list = json_to_line(ids);
-    g_autoptr(GPtrArray) ordered =
-        store_names(batch->store,
-                    "SELECT value FROM json_each(?) LEFT JOIN reports ON reports.id = value"
-                    " ORDER BY created_at, reports.key, value",
-                    "s", list);
+    g_autoptr(GPtrArray) ordered = listing_oldest_first(batch->store, batch->touched);
     for (guint i = 0; i < ordered->len; i++)
         refresh_report(batch->engine, ordered->pdata[i],
                        batch->origin->requested ? REFRESH_REQUESTED : REFRESH_LIVE);
@@ -322,9 +314,9 @@ gboolean engine_submit(Engine *engine, const Origin *origin, const char *events,
     for (size_t i = 0; i < json_array_size(list); i++)
         apply_or_set_aside(&batch, json_array_get(list, i));
     refresh_touched(&batch);
-    if (batch.settle[AUDIENCE_PUBLIC] || batch.settle[AUDIENCE_PRIVATE])
-        refresh_after_history(engine,
-                              batch.settle[AUDIENCE_PUBLIC] ? AUDIENCE_PUBLIC : AUDIENCE_PRIVATE);
+    if (batch.backfilled[AUDIENCE_PUBLIC] || batch.backfilled[AUDIENCE_PRIVATE])
+        refresh_after_history(engine, batch.backfilled[AUDIENCE_PUBLIC] ? AUDIENCE_PUBLIC
+                                                                        : AUDIENCE_PRIVATE);
     known_refresh(engine);
     gboolean stored = store_commit(engine->store, error);
     engine->known_stale |= !stored;

@@ -2,6 +2,7 @@
 #include "engine/state.h"
 
 #include "model/text.h"
+#include "store/listings.h"
 
 enum { SAMPLE_LOGS = 100 };
 
@@ -14,14 +15,10 @@ static gboolean block_counts(const Engine *engine, const Report *issue)
     return !issue->closed_at && (labelled || issue->role == ROLE_WRITE);
 }
 
-/* Public texts of distinct failures. Fingerprints are hashes, so the first ones are a fair draw. */
+/* Public texts of distinct failures. */
 static GPtrArray *sample_logs(Store *store)
 {
-    g_autoptr(GPtrArray) ids = store_names(
-        store,
-        "SELECT DISTINCT report FROM (SELECT min(report) AS report FROM failures WHERE NOT private"
-        " GROUP BY fingerprint ORDER BY fingerprint LIMIT ?)",
-        "n", SAMPLE_LOGS);
+    g_autoptr(GPtrArray) ids = listing_sample_of_failures(store, SAMPLE_LOGS);
     GPtrArray *logs = names_new();
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Report) report = store_report(store, ids->pdata[i], AUDIENCE_PUBLIC);
@@ -65,9 +62,7 @@ void known_refresh(Engine *engine)
     engine->known_stale = FALSE;
     KnownIssues *known = known_issues_new();
     g_autoptr(GPtrArray) logs = NULL;
-    g_autoptr(GPtrArray) ids =
-        store_names(engine->store,
-                    "SELECT id FROM reports WHERE known_issue AND NOT closed_at ORDER BY key", "");
+    g_autoptr(GPtrArray) ids = listing_known_issues(engine->store);
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Report) issue = store_head(engine->store, ids->pdata[i]);
         if (issue && block_counts(engine, issue))

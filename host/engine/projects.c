@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/journal.h"
+#include "store/listings.h"
 #include "store/progress.h"
 
 static void put_project(Engine *engine, const Project *project)
@@ -26,7 +27,7 @@ static void set_privacy(Engine *engine, const GPtrArray *ids, gboolean private)
     }
     /* Kept triages may name what is now private, or have drawn on what still is. */
     if (ids->len) {
-        store_run(engine->store, "UPDATE replies SET triage = NULL WHERE triage IS NOT NULL", "");
+        store_forget_triages(engine->store);
         refresh_after_history(engine, AUDIENCE_PUBLIC);
     }
 }
@@ -53,20 +54,20 @@ gboolean projects_ingest(Engine *engine, const Policy *policy, const json_t *eve
     put_project(engine, project);
     if (project->private == was_private)
         return TRUE;
-    g_autoptr(GPtrArray) ids = store_names(
-        engine->store,
-        "SELECT id FROM reports WHERE project = ?1 AND private <> ?2 AND (?2 OR source = ?3)",
-        "sns", name, project->private, policy->source);
+    g_autoptr(GPtrArray) ids = project->private
+                                   ? listing_public(engine->store, name, NULL)
+                                   : listing_private(engine->store, name, policy->source);
     set_privacy(engine, ids, project->private);
     return TRUE;
 }
 
-static void hide_linked_pieces(Engine *engine, const char *id, const char *url)
+static void hide_linked_pieces(Engine *engine, const Link *link)
 {
+    const char *id = link->report;
     g_autoptr(Report) report = store_report(engine->store, id, AUDIENCE_PRIVATE);
     for (guint i = 0; report && i < report->pieces->len; i++) {
         Piece *piece = report->pieces->pdata[i];
-        piece->private |= g_strcmp0(piece->link, url) == 0;
+        piece->private |= g_strcmp0(piece->link, link->url) == 0;
         store_put_piece(engine->store, id, piece);
     }
     refresh_report(engine, id, REFRESH_SILENT);
@@ -79,14 +80,10 @@ void projects_apply_source_privacy(Engine *engine, const Policy *policy)
     store_set_note(engine->store, key, policy->private ? "yes" : NULL);
     if (!policy->private || was_private)
         return;
-    g_autoptr(Rows) links =
-        store_query(engine->store, "SELECT report, url FROM links WHERE source = ? AND done", "s",
-                    policy->source);
-    while (rows_next(links))
-        hide_linked_pieces(engine, rows_text(links, 0), rows_text(links, 1));
-    g_autoptr(GPtrArray) ids =
-        store_names(engine->store, "SELECT id FROM reports WHERE source = ? AND NOT private", "s",
-                    policy->source);
+    g_autoptr(GPtrArray) links = links_fetched_by(engine->store, policy->source);
+    for (guint i = 0; i < links->len; i++)
+        hide_linked_pieces(engine, links->pdata[i]);
+    g_autoptr(GPtrArray) ids = listing_public(engine->store, NULL, policy->source);
     set_privacy(engine, ids, TRUE);
 }
 
@@ -154,9 +151,14 @@ void projects_move_report(Engine *engine, const Policy *policy, const char *id, 
     g_autoptr(Project) project = store_project(engine->store, report->project);
     if (project->source)
         report->private = project->private || policy->private;
-    /* Comments may get new ids in a transfer, so the bot looks for its own again. */
-    g_clear_pointer(&report->comment_id, g_free);
     store_under_new_id(engine, id, report);
+    /* Comments may get new ids in a transfer, so the bot looks for its own again. A post may also
+     * have found the report gone, before the move was known. */
+    g_autoptr(Reply) reply = store_reply(engine->store, to);
+    g_clear_pointer(&reply->comment_id, g_free);
+    reply->comment_deleted &= !reply->sent;
+    store_put_reply(engine->store, reply);
+    respond_offer_comment(engine, to, NULL);
 }
 
 static void rename_report(Engine *engine, const char *id, const char *name, const char *to)
@@ -185,13 +187,11 @@ void projects_rename(Engine *engine, const Policy *policy, const char *name, con
 {
     Store *store = engine->store;
     g_autoptr(Project) project = store_project(store, name);
-    g_autoptr(GPtrArray) ids =
-        store_names(store, "SELECT id FROM reports WHERE project = ? ORDER BY key", "s", name);
+    g_autoptr(GPtrArray) ids = listing_of_project(store, name);
     if (g_str_equal(name, to) || (!ids->len && !project->source))
         return;
-    store_run(store, "UPDATE OR REPLACE watches SET project = ?2 WHERE project = ?1", "ss", name,
-              to);
-    store_run(store, "DELETE FROM projects WHERE name = ?", "s", name);
+    store_rename_watches(store, name, to);
+    store_remove_project(store, name);
     journal_forget_project(store, name);
     g_free(project->project);
     project->project = g_strdup(to);

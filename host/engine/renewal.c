@@ -7,6 +7,7 @@
 #include "engine/meter.h"
 #include "model/text.h"
 #include "store/journal.h"
+#include "store/listings.h"
 
 enum { REPORTS_PER_TRANSACTION = 500 };
 
@@ -66,16 +67,15 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
         return FALSE;
     gint64 key = next_key(store);
     for (guint count = 0; count < REPORTS_PER_TRANSACTION; count++) {
-        g_autoptr(GPtrArray) ids = store_names(
-            store, "SELECT id FROM reports WHERE key <= ? ORDER BY key DESC LIMIT 1", "i", key);
-        if (!ids->len) {
-            if (store_number(store, "SELECT EXISTS (SELECT 1 FROM reports)", ""))
+        g_autofree char *id = listing_last_up_to(store, key);
+        if (!id) {
+            if (store_last_report_key(store))
                 g_message("every stored report has been extracted again");
             finish(engine, wanted);
             return FALSE;
         }
-        key = store_report_key(store, ids->pdata[0]) - 1;
-        extract_again(engine, ids->pdata[0]);
+        key = store_report_key(store, id) - 1;
+        extract_again(engine, id);
         if (g_get_monotonic_time() >= deadline)
             break;
     }
@@ -92,7 +92,7 @@ gboolean renewal_start(Engine *engine, GError **error)
         g_strdup_printf("%s %d", rules_digest(engine->settings->rules), FACT_VERSION);
     if (!wanted && g_strcmp0(done, current) == 0)
         return TRUE;
-    gint64 last = store_number(store, "SELECT max(key) FROM reports", "");
+    gint64 last = store_last_report_key(store);
     if (last)
         g_message("the rules have changed: extracting the stored reports again");
     store_begin(store);

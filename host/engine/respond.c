@@ -27,7 +27,7 @@ static gboolean is_closed(const Report *report)
 Wording *wording_for(Engine *engine, const Report *report, const Reply *reply)
 {
     const Policy *policy = engine_policy(engine, report->source);
-    if (!policy || !policy->can_publish || report->quiet || report->comment_deleted ||
+    if (!policy || !policy->can_publish || reply->quiet || reply->comment_deleted ||
         is_closed(report))
         return NULL;
     gboolean is_new = report_is_new(engine, report, reply);
@@ -237,7 +237,7 @@ void respond_to(Engine *engine, const char *id)
     g_autoptr(Reply) reply = store_reply(engine->store, id);
     g_autoptr(Report) head = store_head(engine->store, id);
     g_autoptr(Report) report = head ? store_report(engine->store, id, audience_of(head)) : NULL;
-    gboolean wanted = report && !is_closed(report) && !report->quiet &&
+    gboolean wanted = report && !is_closed(report) && !reply->quiet &&
                       (!reply->frozen || reply->pending == PENDING_COMMANDED);
     if (wanted)
         triage_anew(engine, report, reply);

@@ -3,6 +3,7 @@
 
 #include "model/timestamp.h"
 #include "store/journal.h"
+#include "store/listings.h"
 
 enum { BUILDS_PER_EXPIRY = 2000 };
 
@@ -10,12 +11,8 @@ enum { BUILDS_PER_EXPIRY = 2000 };
 static void compact_journal(Engine *engine)
 {
     enum { LEAST_SPENT_FACTS = 100000 };
-    gint64 spent = store_number(
-        engine->store,
-        "SELECT count(*) FROM facts WHERE (replaced_by OR payload IS NULL) AND NOT private", "");
-    gint64 spent_private = store_number(
-        engine->store,
-        "SELECT count(*) FROM facts WHERE (replaced_by OR payload IS NULL) AND +private", "");
+    gint64 spent = journal_spent_facts(engine->store, AUDIENCE_PUBLIC);
+    gint64 spent_private = journal_spent_facts(engine->store, AUDIENCE_PRIVATE);
     if (MAX(spent, spent_private) >= LEAST_SPENT_FACTS)
         journal_settle(engine->store,
                        spent >= LEAST_SPENT_FACTS ? AUDIENCE_PUBLIC : AUDIENCE_PRIVATE);
@@ -24,10 +21,8 @@ static void compact_journal(Engine *engine)
 void upkeep_expire_builds(Engine *engine)
 {
     gint64 days = engine->settings->keep_builds_days;
-    g_autoptr(GPtrArray) ids = store_names(
-        engine->store,
-        "SELECT id FROM reports WHERE kind = 'build' AND created_at BETWEEN 1 AND ? LIMIT ?", "in",
-        days ? timestamp_now() - days * SECONDS_PER_DAY : 0, BUILDS_PER_EXPIRY);
+    g_autoptr(GPtrArray) ids = listing_builds_before(
+        engine->store, days ? timestamp_now() - days * SECONDS_PER_DAY : 0, BUILDS_PER_EXPIRY);
     for (guint i = 0; i < ids->len; i++) {
         store_remove_report(engine->store, ids->pdata[i]);
         refresh_report(engine, ids->pdata[i], REFRESH_SILENT);

@@ -8,7 +8,7 @@ static CommentState state_of(Engine *engine, const Report *report, const Reply *
     const Policy *policy = engine_policy(engine, report->source);
     if (outbox_has(engine->store, report->id, OUTBOX_COMMENT))
         return COMMENT_QUEUED;
-    if (report->comment_deleted)
+    if (reply->comment_deleted)
         return COMMENT_WITHHELD;
     if (reply->sent)
         return COMMENT_POSTED;

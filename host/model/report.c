@@ -60,9 +60,6 @@ static const Field report_fields[] = {
     FIELD(Report, commit_range, FIELD_TEXT),
     FIELD(Report, pull_request, FIELD_TEXT),
     FIELD(Report, rejected, FIELD_NAMES),
-    FIELD(Report, quiet, FIELD_FLAG),
-    FIELD(Report, comment_id, FIELD_TEXT),
-    FIELD(Report, comment_deleted, FIELD_FLAG),
     FIELD(Report, bot_components, FIELD_NAMES),
     FIELD(Report, bot_assignees, FIELD_NAMES),
     FIELD(Report, rules, FIELD_TEXT),
@@ -114,7 +111,7 @@ gboolean piece_read(Piece *piece, const json_t *object, GError **error)
 {
     if (!fields_read(piece_fields, piece, object, error))
         return FALSE;
-    piece->bot |= piece->body && g_str_has_prefix(piece->body, COMMENT_MARKER);
+    piece->bot |= piece->body && g_str_has_prefix(piece->body, MARKER_START);
     return read_signatures(piece->signatures, object, error);
 }
 
@@ -161,6 +158,7 @@ Report *report_copy(const Report *report)
 {
     Report *copy = report_allocate();
     fields_copy(report_fields, copy, report);
+    copy->comment_id = report->comment_id;
     signatures_append_copies(copy->signatures, report->signatures);
     for (guint i = 0; i < report->pieces->len; i++)
         g_ptr_array_add(copy->pieces, piece_copy(report->pieces->pdata[i]));
@@ -216,6 +214,8 @@ gboolean report_read(Report *report, const json_t *object, GError **error)
         return fail(error, ERROR_INPUT, "\"id\" is missing");
     if (!report->project || !*report->project)
         return fail(error, ERROR_INPUT, "\"project\" is missing");
+    if (json_is_string(json_object_get(object, "comment_id")))
+        report->comment_id = "";
     return read_signatures(report->signatures, object, error) &&
            read_pieces(report, object, "comments", error) &&
            read_pieces(report, object, "attachments", error);

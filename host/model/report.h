@@ -4,8 +4,9 @@
 
 #include "model/signature.h"
 
-/* The first line of the bot's own comments, which are never evidence. */
-#define COMMENT_MARKER "<!-- crashmatch -->"
+/* The first line of all that the bot writes begins so. Its comments are never evidence. */
+#define MARKER_START "<!-- crashmatch "
+#define COMMENT_MARKER MARKER_START "-->"
 
 typedef enum { REPORT_ISSUE, REPORT_THREAD, REPORT_BUILD, REPORT_CHANGE } ReportKind;
 typedef enum { ROLE_UNKNOWN, ROLE_NONE, ROLE_MEMBER, ROLE_WRITE } Role;
@@ -77,10 +78,10 @@ typedef struct {
     char *pull_request;
 
     GPtrArray *rejected; /* ids that a person ruled out with `/crashmatch not` */
-    gboolean quiet;
-    char *comment_id;
-    gboolean comment_deleted;
-    GPtrArray *bot_components; /* added by the bot itself, so never evidence */
+
+    /* What the bot did to it, which learning and scoring must not take for people's work. */
+    const char *comment_id; /* not NULL once it has commented */
+    GPtrArray *bot_components;
     GPtrArray *bot_assignees;
 
     char *rules;           /* in an export, the digest of the rules that made its signatures */

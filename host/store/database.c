@@ -172,6 +172,7 @@ void store_begin(Store *store)
  * has the database open. */
 void store_begin_bulk(Store *store)
 {
+    store_run_script(store, "PRAGMA cache_size = -131072");
     if (store_number(store, "SELECT EXISTS (SELECT 1 FROM reports)", ""))
         return;
     sqlite3_exec(store->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);

@@ -84,6 +84,11 @@ GString *history_file_next_line(HistoryFile *file, guint *number, GError **error
     return NULL;
 }
 
+void history_file_name_line(const HistoryFile *file, guint number, GError **error)
+{
+    g_prefix_error(error, "%s:%u: ", file->path, number);
+}
+
 Report *history_file_parse(const HistoryFile *file, const GString *line, guint number,
                            GError **error)
 {
@@ -98,7 +103,7 @@ Report *history_file_parse(const HistoryFile *file, const GString *line, guint n
     else
         report = report_from_line(line->str, line->len, error);
     if (!report)
-        g_prefix_error(error, "%s:%u: ", file->path, number);
+        history_file_name_line(file, number, error);
     return report;
 }
 

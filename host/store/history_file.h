@@ -14,6 +14,8 @@ GString *history_file_next_line(HistoryFile *file, guint *number, GError **error
 /* An error names the file and the line. */
 Report *history_file_parse(const HistoryFile *file, const GString *line, guint number,
                            GError **error);
+/* Puts the file and the line before another error. */
+void history_file_name_line(const HistoryFile *file, guint number, GError **error);
 /* Both steps in one. */
 Report *history_file_next(HistoryFile *file, GError **error);
 /* From 0 to 1, or 0 for a pipe. */

@@ -148,6 +148,13 @@ void journal_settle(Store *store, Audience audience)
               "n", audience);
 }
 
+gint64 journal_spent_facts(Store *store, Audience audience)
+{
+    return store_number(
+        store, "SELECT count(*) FROM facts WHERE (replaced_by OR payload IS NULL) AND +private = ?",
+        "n", audience);
+}
+
 gboolean journal_has_private_facts(Store *store)
 {
     return store_number(store, "SELECT EXISTS (SELECT 1 FROM facts WHERE private)", "") != 0;

@@ -27,6 +27,8 @@ void journal_forget_project(Store *store, const char *name);
 void journal_settle(Store *store, Audience audience);
 /* The number of the last fact. */
 gint64 journal_length(Store *store);
+/* How many of the audience's own facts are replaced or withdrawn. */
+gint64 journal_spent_facts(Store *store, Audience audience);
 gboolean journal_has_private_facts(Store *store);
 /* Whether the report was stored after all that came before it, and before all that came later. */
 gboolean journal_filed_in_order(Store *store, const Report *report);

@@ -36,6 +36,12 @@ void store_watch_project(Store *store, const char *source, const char *project, 
               "ssi", source, project, now);
 }
 
+void store_rename_watches(Store *store, const char *project, const char *to)
+{
+    store_run(store, "UPDATE OR REPLACE watches SET project = ?2 WHERE project = ?1", "ss", project,
+              to);
+}
+
 gint64 store_watched_since(Store *store, const char *source, const char *project)
 {
     gint64 since = store_number(store,

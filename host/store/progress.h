@@ -12,5 +12,6 @@ GHashTable *store_cursors(Store *store, const char *source);
  * the watch of all its projects again. */
 void store_watch_source(Store *store, const char *source, gboolean posting, gint64 now);
 void store_watch_project(Store *store, const char *source, const char *project, gint64 now);
+void store_rename_watches(Store *store, const char *project, const char *to);
 /* Reports filed before this time are backlog. */
 gint64 store_watched_since(Store *store, const char *source, const char *project);

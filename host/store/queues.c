@@ -63,6 +63,14 @@ void links_add(Store *store, const Report *report, const char *url, const char *
               "sssi", report->id, url, source, report->created_at);
 }
 
+static Link *read_link(Rows *row)
+{
+    Link *link = g_new(Link, 1);
+    *link =
+        (Link){g_strdup(rows_text(row, 0)), g_strdup(rows_text(row, 1)), (int)rows_number(row, 2)};
+    return link;
+}
+
 Link *links_next(Store *store, const char *source, gint64 now)
 {
     g_autoptr(Rows) row =
@@ -70,12 +78,17 @@ Link *links_next(Store *store, const char *source, gint64 now)
                     "SELECT report, url, attempts FROM links WHERE source = ? AND NOT done"
                     " AND retry_at <= ? ORDER BY report_time DESC LIMIT 1",
                     "si", source, now);
-    if (!rows_next(row))
-        return NULL;
-    Link *link = g_new(Link, 1);
-    *link =
-        (Link){g_strdup(rows_text(row, 0)), g_strdup(rows_text(row, 1)), (int)rows_number(row, 2)};
-    return link;
+    return rows_next(row) ? read_link(row) : NULL;
+}
+
+GPtrArray *links_fetched_by(Store *store, const char *source)
+{
+    GPtrArray *links = g_ptr_array_new_with_free_func((GDestroyNotify)link_free);
+    g_autoptr(Rows) rows = store_query(
+        store, "SELECT report, url, attempts FROM links WHERE source = ? AND done", "s", source);
+    while (rows_next(rows))
+        g_ptr_array_add(links, read_link(rows));
+    return links;
 }
 
 void links_postpone(Store *store, const Link *link, gint64 until)
@@ -149,4 +162,15 @@ json_t *queues_lengths(Store *store, const char *source)
                      " (SELECT count(*) FROM deliveries WHERE source = ?1) AS webhooks,"
                      " (SELECT count(*) FROM links WHERE source = ?1 AND NOT done) AS files",
                      "s", source);
+}
+
+json_t *queues_totals(Store *store)
+{
+    return store_row(store,
+                     "SELECT (SELECT count(*) FROM reports) AS reports,"
+                     " (SELECT count(*) FROM replies WHERE pending) AS pending_triages,"
+                     " (SELECT count(*) FROM deliveries) AS pending_webhooks,"
+                     " (SELECT count(*) FROM outbox) AS outbox_items,"
+                     " (SELECT count(*) FROM set_aside) AS set_aside",
+                     "");
 }

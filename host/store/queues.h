@@ -29,6 +29,7 @@ void link_free(Link *link);
 void links_add(Store *store, const Report *report, const char *url, const char *source);
 /* The newest report's come first. */
 Link *links_next(Store *store, const char *source, gint64 now);
+GPtrArray *links_fetched_by(Store *store, const char *source);
 void links_postpone(Store *store, const Link *link, gint64 until);
 void links_finish(Store *store, const Link *link);
 void links_remove(Store *store, const char *report, const char *url);
@@ -40,6 +41,8 @@ GPtrArray *links_untried_sources(Store *store, const char *report);
 json_t *queues_list_set_aside(Store *store, const char *source, int most);
 /* How much waits in each of the source's queues. */
 json_t *queues_lengths(Store *store, const char *source);
+/* The same over all sources, and the number of reports, by the names of their metrics. */
+json_t *queues_totals(Store *store);
 
 /* Makes everything that was backing off due now. */
 void queues_retry_now(Store *store);

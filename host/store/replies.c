@@ -1,5 +1,14 @@
 #include "store/replies.h"
 
+#include "model/fields.h"
+
+static const Field exported_fields[] = {
+    FIELD(Reply, quiet, FIELD_FLAG),
+    FIELD(Reply, comment_id, FIELD_TEXT),
+    FIELD(Reply, comment_deleted, FIELD_FLAG),
+    {0},
+};
+
 Reply *store_reply(Store *store, const char *report)
 {
     Reply *reply = g_new0(Reply, 1);
@@ -7,7 +16,8 @@ Reply *store_reply(Store *store, const char *report)
     g_autoptr(Rows) row =
         store_query(store,
                     "SELECT pending, requested, frozen, evidence, outcome, printed, sent,"
-                    " recurred_at, triage, advice FROM replies WHERE report = ?",
+                    " recurred_at, triage, advice, quiet, comment_id, comment_deleted, posted_text"
+                    " FROM replies WHERE report = ?",
                     "s", report);
     if (!rows_next(row))
         return reply;
@@ -21,6 +31,10 @@ Reply *store_reply(Store *store, const char *report)
     reply->recurred_at = rows_number(row, 7);
     reply->triage = g_strdup(rows_text(row, 8));
     reply->advice = g_strdup(rows_text(row, 9));
+    reply->quiet = rows_number(row, 10) != 0;
+    reply->comment_id = g_strdup(rows_text(row, 11));
+    reply->comment_deleted = rows_number(row, 12) != 0;
+    reply->posted_text = g_strdup(rows_text(row, 13));
     return reply;
 }
 
@@ -28,11 +42,13 @@ void store_put_reply(Store *store, const Reply *reply)
 {
     store_run(store,
               "REPLACE INTO replies (rowid, report, pending, requested, frozen, evidence, outcome,"
-              " printed, sent, recurred_at, triage, advice) VALUES"
-              " ((SELECT rowid FROM replies WHERE report = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-              "snnnssssiss", reply->report, reply->pending, reply->requested, reply->frozen,
+              " printed, sent, recurred_at, triage, advice, quiet, comment_id, comment_deleted,"
+              " posted_text) VALUES ((SELECT rowid FROM replies WHERE report = ?1), ?1, ?, ?, ?, ?,"
+              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "snnnssssissnsns", reply->report, reply->pending, reply->requested, reply->frozen,
               reply->evidence, reply->outcome, reply->printed, reply->sent, reply->recurred_at,
-              reply->triage, reply->advice);
+              reply->triage, reply->advice, reply->quiet, reply->comment_id, reply->comment_deleted,
+              reply->posted_text);
 }
 
 void reply_free(Reply *reply)
@@ -44,7 +60,19 @@ void reply_free(Reply *reply)
     g_free(reply->sent);
     g_free(reply->triage);
     g_free(reply->advice);
+    g_free(reply->comment_id);
+    g_free(reply->posted_text);
     g_free(reply);
+}
+
+gboolean reply_read_keys(Reply *reply, const json_t *line, GError **error)
+{
+    return fields_read(exported_fields, reply, line, error);
+}
+
+void reply_write_keys(const Reply *reply, json_t *line)
+{
+    json_object_update_new(line, fields_write(exported_fields, reply));
 }
 
 /* Builds wait, so that a flood of them does not hold up a person's new issue. */
@@ -80,4 +108,9 @@ void store_rename_in_replies(Store *store, const char *project, const char *to)
                   "UPDATE replies SET triage = replace(triage, ?1 || ?2 || '#', ?1 || ?3 || '#'),"
                   " advice = replace(advice, ?1 || ?2 || '#', ?1 || ?3 || '#')",
                   "sss", starts[i], project, to);
+}
+
+void store_forget_triages(Store *store)
+{
+    store_run(store, "UPDATE replies SET triage = NULL WHERE triage IS NOT NULL", "");
 }

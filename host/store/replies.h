@@ -1,4 +1,4 @@
-/* What the bot has worked out, and said, about each report. */
+/* What the bot has worked out, and said, about each report and pull request. */
 #pragma once
 
 #include "store/store.h"
@@ -18,6 +18,11 @@ typedef struct {
     gint64 recurred_at; /* when its recurrences were last posted */
     char *triage;       /* from triage_serialise */
     char *advice;       /* from advice_serialise */
+
+    gboolean quiet; /* a person told the bot to say nothing here */
+    char *comment_id;
+    gboolean comment_deleted;
+    char *posted_text;
 } Reply;
 
 /* Never NULL: an unknown report's is empty. */
@@ -25,6 +30,10 @@ Reply *store_reply(Store *store, const char *report);
 void store_put_reply(Store *store, const Reply *reply);
 void reply_free(Reply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
+
+/* An export's line for a report also holds `quiet`, `comment_id` and `comment_deleted`. */
+gboolean reply_read_keys(Reply *reply, const json_t *line, GError **error);
+void reply_write_keys(const Reply *reply, json_t *line);
 
 /* The ids of the next reports to triage. The caller unrefs the list. */
 GPtrArray *store_pending(Store *store, int most);
@@ -35,3 +44,5 @@ gboolean store_claim_command(Store *store, const char *report, const char *id);
 void store_pend_open_reports(Store *store, Audience audience, gint64 builds_since);
 /* Follows a project's new name in the ids that kept triages and advice hold. */
 void store_rename_in_replies(Store *store, const char *project, const char *to);
+/* For when the triages may name what is now private. */
+void store_forget_triages(Store *store);

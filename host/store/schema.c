@@ -91,6 +91,20 @@ static const char *const format_2[] = {
     " FROM old_outbox;"
     "DROP TABLE old_outbox;",
 
+    /* The state of the bot's comment leaves the report's `head`. */
+    "ALTER TABLE replies ADD quiet INTEGER;"
+    "ALTER TABLE replies ADD comment_id TEXT;"
+    "ALTER TABLE replies ADD comment_deleted INTEGER;"
+    "ALTER TABLE replies ADD posted_text TEXT;"
+    "INSERT INTO replies (report, pending, quiet, comment_id, comment_deleted) SELECT id, 0,"
+    " head ->> 'quiet' AS quiet, head ->> 'comment_id' AS comment, head ->> 'comment_deleted' AS"
+    " deleted FROM reports WHERE iif(json_valid(head), coalesce(quiet, comment, deleted), NULL)"
+    " IS NOT NULL ON CONFLICT DO UPDATE SET quiet = excluded.quiet,"
+    " comment_id = excluded.comment_id, comment_deleted = excluded.comment_deleted;"
+    "UPDATE reports SET head = json_remove(head, '$.quiet', '$.comment_id', '$.comment_deleted')"
+    " WHERE json_valid(head) AND id IN (SELECT report FROM replies"
+    " WHERE coalesce(quiet, comment_id, comment_deleted) IS NOT NULL);",
+
     NULL,
 };
 /* clang-format on */

@@ -74,6 +74,11 @@ gint64 store_report_key(Store *store, const char *id)
     return store_number(store, "SELECT key FROM reports WHERE id = ?", "s", id);
 }
 
+gint64 store_last_report_key(Store *store)
+{
+    return store_number(store, "SELECT max(key) FROM reports", "");
+}
+
 void store_put_head(Store *store, const Report *report)
 {
     json_auto_t *json = report_head_to_json(report);
@@ -178,10 +183,16 @@ gint64 store_deletion_time(Store *store, const char *report, const char *piece)
 void store_each_report(Store *store, Audience audience, ReportVisitor visit, void *context)
 {
     g_autoptr(Rows) rows =
-        store_query(store, "SELECT id FROM reports ORDER BY created_at, key", "");
+        store_query(store,
+                    "SELECT id, comment_id IS NOT NULL FROM reports LEFT JOIN replies"
+                    " ON report = id ORDER BY created_at, key",
+                    "");
     while (rows_next(rows)) {
         g_autoptr(Report) report = store_report(store, rows_text(rows, 0), audience);
-        if (report && !visit(report, context))
+        if (!report)
+            continue;
+        report->comment_id = rows_number(rows, 1) ? "" : NULL;
+        if (!visit(report, context))
             return;
     }
 }
@@ -221,4 +232,9 @@ GPtrArray *store_projects(Store *store)
     while (rows_next(rows))
         g_ptr_array_add(projects, store_project(store, rows_text(rows, 0)));
     return projects;
+}
+
+void store_remove_project(Store *store, const char *name)
+{
+    store_run(store, "DELETE FROM projects WHERE name = ?", "s", name);
 }

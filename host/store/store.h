@@ -20,6 +20,7 @@ Report *store_head(Store *store, const char *id);
 char *store_find_report(Store *store, const char *id_or_url);
 /* The place of a report in the order of storing, or 0 if it is not stored. */
 gint64 store_report_key(Store *store, const char *id);
+gint64 store_last_report_key(Store *store);
 void store_put_head(Store *store, const Report *report);
 /* Removes its text and what the bot planned for it, and leaves its counts. */
 void store_remove_report(Store *store, const char *id);
@@ -52,3 +53,4 @@ Project *store_project(Store *store, const char *name);
 gboolean store_knows_project(Store *store, const char *name);
 void store_put_project(Store *store, const Project *project);
 GPtrArray *store_projects(Store *store);
+void store_remove_project(Store *store, const char *name);

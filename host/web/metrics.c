@@ -20,24 +20,22 @@ static void write_stored(Engine *engine, void *context)
     static const struct {
         const char *name;
         const char *help;
-        const char *sql;
     } gauges[] = {
-        {"reports", "Reports stored.", "SELECT count(*) FROM reports"},
-        {"pending_triages", "Reports that wait for a triage.",
-         "SELECT count(*) FROM replies WHERE pending"},
-        {"pending_webhooks", "Webhooks stored and not yet handled.",
-         "SELECT count(*) FROM deliveries"},
-        {"outbox_items", "Actions that wait to be posted.", "SELECT count(*) FROM outbox"},
-        {"set_aside", "Things that could not be processed.", "SELECT count(*) FROM set_aside"},
+        {"reports", "Reports stored."},
+        {"pending_triages", "Reports that wait for a triage."},
+        {"pending_webhooks", "Webhooks stored and not yet handled."},
+        {"outbox_items", "Actions that wait to be posted."},
+        {"set_aside", "Things that could not be processed."},
     };
     const Scrape *scrape = context;
+    json_auto_t *totals = queues_totals(engine_store(engine));
+    if (!store_check(engine_store(engine), NULL))
+        return;
     for (gsize i = 0; i < G_N_ELEMENTS(gauges); i++) {
-        gint64 value = store_number(engine_store(engine), gauges[i].sql, "");
-        if (!store_check(engine_store(engine), NULL))
-            continue;
         describe(scrape->text, gauges[i].name, gauges[i].help);
-        g_string_append_printf(scrape->text, "crashmatch_%s %" G_GINT64_FORMAT "\n", gauges[i].name,
-                               value);
+        g_string_append_printf(scrape->text, "crashmatch_%s %" JSON_INTEGER_FORMAT "\n",
+                               gauges[i].name,
+                               json_integer_value(json_object_get(totals, gauges[i].name)));
     }
 }
 
