@@ -1,15 +1,16 @@
-"""The part of GitHub's REST API that crashmatch uses, over a Forge."""
-import base64
+"""What all of GitHub's REST routes share: finding the repository, redirects and pages."""
 import json
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-from forge import Forge, Json, Repository, user
+import shapes
+from forge import Forge, Json, Repository
 
-MAX_COMMENT_BYTES = 65536
+DOCUMENTATION = "https://docs.github.com/rest"
 
 
 @dataclass
@@ -34,31 +35,61 @@ class Answer:
 
 
 def refusal(status: int, message: str = "Not Found", **headers: str) -> Answer:
-    return Answer(status, {"message": message},
+    return Answer(status, {"message": message, "documentation_url": DOCUMENTATION},
                   {name.replace("_", "-"): value for name, value in headers.items()})
 
 
+def invalid(resource: str, name: str, message: str) -> Answer:
+    answer = refusal(422, "Validation Failed")
+    answer.body["errors"] = [{"resource": resource, "code": "custom", "field": name,
+                              "message": message}]
+    return answer
+
+
+@dataclass
+class Call:
+    """A request to one repository."""
+    api: "RestApi"
+    request: Request
+    repository: Repository
+
+    @property
+    def permission(self) -> str:
+        """The caller's. A token's account may write unless the repository says otherwise."""
+        login = self.request.login
+        return self.repository.permissions.get(login, "write") if login else "read"
+
+    def page(self, items: Sequence[Any], show: Callable[[Any], Json], under: str = "") -> Answer:
+        """With `under`, the list stands under that key of an object."""
+        query = self.request.query
+        size = min(int(query.get("per_page", 30)), self.api.max_page_size)
+        number = int(query.get("page", 1))
+        if number > self.api.max_pages:
+            return refusal(422, "Pagination is limited for this resource")
+        shown = [show(item) for item in items[(number - 1) * size:number * size]]
+        answer = Answer(200, {"total_count": len(items), under: shown} if under else shown)
+        last = min(math.ceil(len(items) / size), self.api.max_pages)
+        pages = ({"prev": number - 1, "first": 1} if number > 1 else {}) | (
+            {"next": number + 1, "last": last} if number < last else {})
+        path = re.sub("/repos/[^/]+/[^/]+", f"/repositories/{self.repository.id}",
+                      self.request.path)
+        if pages:
+            answer.headers["Link"] = ", ".join(
+                f'<{self.api.forge.web}{path}?{urlencode(query | {"page": page})}>; rel="{name}"'
+                for name, page in pages.items())
+        return answer
+
+
+# A method, a pattern for what follows /repos/OWNER/REPO, and what is called with its groups.
+Route = tuple[str, str, Callable[..., Answer]]
+
+
 class RestApi:
-    def __init__(self, forge: Forge) -> None:
+    def __init__(self, forge: Forge, routes: Iterable[Route]) -> None:
         self.forge = forge
+        self.routes = list(routes)
         self.max_page_size = 100
-        self.max_pages = 400
-        self.routes: list[tuple[str, str, Callable[..., Answer]]] = [
-            ("GET", "", lambda _, repository: Answer(200, repository.describe())),
-            ("GET", "/issues", self.list_issues),
-            ("GET", "/issues/comments", self.list_comments),
-            ("PATCH", r"/issues/comments/(\d+)", self.edit_comment),
-            ("GET", r"/issues/(\d+)", self.get_issue),
-            ("GET", r"/issues/(\d+)/comments", self.list_issue_comments),
-            ("POST", r"/issues/(\d+)/comments", self.create_comment),
-            ("POST", r"/issues/(\d+)/labels", self.add_labels),
-            ("POST", r"/issues/(\d+)/assignees", self.add_assignees),
-            ("GET", "/labels", self.list_labels),
-            ("GET", "/pulls", self.list_pulls),
-            ("GET", r"/pulls/(\d+)/files", self.list_files),
-            ("GET", "/contents/(.+)", self.get_contents),
-            ("GET", "/collaborators/([^/]+)/permission", self.get_permission),
-        ]
+        self.max_pages = 300
 
     def answer(self, request: Request) -> Answer:
         path = request.path.removeprefix("/api/v3")
@@ -67,7 +98,7 @@ class RestApi:
         if path == "/user" and request.login:
             if request.login.endswith("[bot]"):
                 return refusal(403, "Resource not accessible by integration")
-            return Answer(200, user(request.login))
+            return Answer(200, shapes.profile(request.login))
         match = re.fullmatch(r"/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(.*)", path)
         repository = match and self.forge.find(match[1] or match[2])
         if not match or not repository or (repository.private and request.login is None):
@@ -85,106 +116,14 @@ class RestApi:
                 return refusal(410, "This issue was deleted")
             if number not in repository.issues:
                 return refusal(404)
+            if not repository.has_issues and number not in repository.pulls:
+                return refusal(410, "Issues are disabled for this repo")
         for method, pattern, handler in self.routes:
             if method == request.method and (match := re.fullmatch(pattern, path)):
-                return handler(request, repository, *match.groups())
+                return handler(Call(self, request, repository), *match.groups())
         return refusal(404)
 
     def redirect(self, request: Request, repository: Repository, path: str) -> Answer:
         query = f"?{urlencode(request.query)}" if request.query else ""
         return refusal(301 if request.method == "GET" else 307, "Moved Permanently",
                        Location=f"{self.forge.api}/repositories/{repository.id}{path}{query}")
-
-    def page(self, request: Request, repository: Repository, items: list[Any],
-             show: Callable[[Any], Json]) -> Answer:
-        size = min(int(request.query.get("per_page", 30)), self.max_page_size)
-        number = int(request.query.get("page", 1))
-        if number > self.max_pages:
-            return refusal(422, "Pagination is limited for this resource")
-        answer = Answer(200, [show(item) for item in items[(number - 1) * size:number * size]])
-        if number * size < len(items):
-            path = re.sub("/repos/[^/]+/[^/]+", f"/repositories/{repository.id}", request.path)
-            link = f"<{self.forge.web}{path}?{urlencode(request.query | {'page': number + 1})}>"
-            first = f"<{self.forge.web}{path}?{urlencode(request.query | {'page': 1})}>"
-            answer.headers["Link"] = f'{first}; rel="first", {link}; rel="next"'
-        return answer
-
-    @staticmethod
-    def ordered(request: Request, items: list[Json], direction: str) -> list[Json]:
-        key = request.query.get("sort", "created") + "_at"
-        return sorted((item for item in items
-                       if item["updated_at"] >= request.query.get("since", "")),
-                      key=lambda item: (item[key], item["id"]),
-                      reverse=request.query.get("direction", direction) == "desc")
-
-    def issues_asked_for(self, request: Request, repository: Repository) -> list[Json]:
-        state = request.query.get("state", "open")
-        return self.ordered(request, [issue for issue in list(repository.issues.values())
-                                      if state in ("all", issue["state"])], "desc")
-
-    def list_issues(self, request: Request, repository: Repository) -> Answer:
-        return self.page(request, repository, self.issues_asked_for(request, repository),
-                         repository.show_issue)
-
-    def list_pulls(self, request: Request, repository: Repository) -> Answer:
-        pulls = [issue for issue in self.issues_asked_for(request, repository)
-                 if "pull_request" in issue]
-        return self.page(request, repository, pulls,
-                         lambda pull: {**repository.show_issue(pull), **pull["pull_request"]})
-
-    def list_files(self, request: Request, repository: Repository, number: str) -> Answer:
-        return self.page(request, repository, repository.changed_files[int(number)],
-                         lambda name: {"filename": name, "status": "modified"})
-
-    def list_comments(self, request: Request, repository: Repository) -> Answer:
-        comments = self.ordered(request, list(repository.comments.values()), "asc")
-        return self.page(request, repository, comments, repository.show_comment)
-
-    def list_issue_comments(self, request: Request, repository: Repository, number: str) -> Answer:
-        return self.page(request, repository, repository.comments_on(int(number)),
-                         repository.show_comment)
-
-    def list_labels(self, request: Request, repository: Repository) -> Answer:
-        return self.page(request, repository, sorted(repository.labels),
-                         lambda name: {"name": name})
-
-    def get_issue(self, _: Request, repository: Repository, number: str) -> Answer:
-        return Answer(200, repository.show_issue(repository.issues[int(number)]))
-
-    def get_contents(self, _: Request, repository: Repository, path: str) -> Answer:
-        if path not in repository.contents:
-            return refusal(404)
-        content = base64.encodebytes(repository.contents[path].encode()).decode()
-        return Answer(200, {"type": "file", "path": path, "encoding": "base64", "content": content})
-
-    def get_permission(self, _: Request, repository: Repository, login: str) -> Answer:
-        permission = repository.permissions.get(login, "none" if repository.private else "read")
-        return Answer(200, {"permission": permission, "user": user(login)})
-
-    def create_comment(self, request: Request, repository: Repository, number: str) -> Answer:
-        body = request.json()["body"]
-        if repository.issues[int(number)]["locked"]:
-            return refusal(403, "Unable to create comment because issue is locked.")
-        if len(body.encode()) > MAX_COMMENT_BYTES:
-            return refusal(422, "Body is too long")
-        comment_id = repository.comment(int(number), body, str(request.login))
-        return Answer(201, repository.show_comment(repository.comments[comment_id]))
-
-    def edit_comment(self, request: Request, repository: Repository, comment_id: str) -> Answer:
-        if int(comment_id) not in repository.comments:
-            return refusal(404)
-        repository.edit_comment(int(comment_id), request.json()["body"])
-        return Answer(200, repository.show_comment(repository.comments[int(comment_id)]))
-
-    def add_labels(self, request: Request, repository: Repository, number: str) -> Answer:
-        issue = repository.issues[int(number)]
-        names = {label["name"] for label in issue["labels"]} | set(request.json()["labels"])
-        repository.edit_issue(int(number), "labeled", labels=sorted(names))
-        return Answer(200, issue["labels"])
-
-    def add_assignees(self, request: Request, repository: Repository, number: str) -> Answer:
-        issue = repository.issues[int(number)]
-        logins = {person["login"] for person in issue["assignees"]}
-        logins |= set(request.json()["assignees"]) & repository.permissions.keys()
-        repository.edit_issue(int(number), "assigned", assignees=sorted(logins))
-        return Answer(201, repository.show_issue(issue))

@@ -11,7 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, quote_plus, unquote, urlsplit
 
+import code_routes
+import issue_routes
+from actions import Actions
+from actions_routes import ActionsRoutes
 from forge import Forge, Json, Repository
+from graphql_api import GraphApi
 from rest_api import Answer, Request, RestApi, refusal
 
 TOKEN = "stand-in-token"
@@ -91,7 +96,11 @@ class StandIn(ThreadingHTTPServer):
         self.web = f"http://127.0.0.1:{self.server_address[1]}"
         self.forge = Forge(self.web, self.announce)
         self.api = self.forge.api
-        self.rest = RestApi(self.forge)
+        self.actions = Actions(self.forge)
+        self.actions_routes = ActionsRoutes(self.actions, f"{self.web}/storage")
+        self.rest = RestApi(self.forge, [*issue_routes.ROUTES, *code_routes.ROUTES,
+                                         *self.actions_routes.routes()])
+        self.graph = GraphApi(self.forge)
         self.lock = threading.RLock()
         self.tokens = {TOKEN: BOT_LOGIN}
         self.limit: int | None = None
@@ -131,6 +140,10 @@ class StandIn(ThreadingHTTPServer):
         if token and not request.login:
             return refusal(401, "Bad credentials")
         with self.lock:
+            if request.path.startswith("/storage/"):
+                return self.actions_routes.download(request)
+            if request.path == "/api/graphql":
+                return self.graph.answer(request)
             return self.within_quota(request)
 
     def within_quota(self, request: Request) -> Answer:
@@ -144,7 +157,8 @@ class StandIn(ThreadingHTTPServer):
         if self.limit is not None:
             answer.headers |= {"X-RateLimit-Limit": str(self.limit),
                                "X-RateLimit-Remaining": str(max(self.limit - self.used, 0)),
-                               "X-RateLimit-Reset": str(self.resets_at)}
+                               "X-RateLimit-Reset": str(self.resets_at),
+                               "X-RateLimit-Resource": "core"}
         return answer
 
     def conditionally(self, request: Request) -> Answer:

@@ -54,6 +54,26 @@ char *api_page_query(const Job *job, int size)
     return g_strdup_printf("%s=%d", job->github->gitea ? "limit" : "per_page", size);
 }
 
+/* The message, and the causes that a failed validation lists apart. */
+static char *explanation_of(const Reply *reply)
+{
+    g_autoptr(GString) text = g_string_new(text_at(reply->json, "message"));
+    size_t i;
+    json_t *error;
+    json_array_foreach (json_object_get(reply->json, "errors"), i, error) {
+        g_string_append(text, i ? "; " : ": ");
+        if (json_is_string(error))
+            g_string_append(text, json_string_value(error));
+        else if (*text_at(error, "message"))
+            g_string_append(text, text_at(error, "message"));
+        else
+            g_string_append_printf(text, "%s is %s", text_at(error, "field"),
+                                   text_at(error, "code"));
+    }
+    return g_strdelimit(g_utf8_make_valid(text->str, (gssize)MIN(text->len, MAX_MESSAGE_LENGTH)),
+                        "\r\n", ' ');
+}
+
 void api_fail(Job *job, const Reply *reply)
 {
     const char *hint = "";
@@ -63,10 +83,11 @@ void api_fail(Job *job, const Reply *reply)
                                                 : "the token was rejected: ";
     else if (reply->status == HTTP_FORBIDDEN)
         hint = "the token lacks a permission: ";
-    g_autofree char *message = g_utf8_make_valid(text_at(reply->json, "message"), -1);
-    job_fail(job, reply->status >= HTTP_SERVER_ERROR ? CM_RETRY : CM_REFUSED,
-             "%s%s answered %d %.*s", hint, reply->url, reply->status, MAX_MESSAGE_LENGTH,
-             g_strdelimit(message, "\r\n", ' '));
+    g_autofree char *explanation = explanation_of(reply);
+    gboolean throttled = reply->status == HTTP_UNPROCESSABLE &&
+                         (strstr(explanation, "too quickly") || strstr(explanation, "spammed"));
+    job_fail(job, throttled || reply->status >= HTTP_SERVER_ERROR ? CM_RETRY : CM_REFUSED,
+             "%s%s answered %d %s", hint, reply->url, reply->status, explanation);
 }
 
 static char *next_page(const char *links)
@@ -88,9 +109,14 @@ static void parse_answer(void *pointer, const CmResponse *response)
 {
     Exchange *exchange = pointer;
     json_decref(exchange->answer);
-    exchange->answer =
-        response->error ? NULL
-                        : json_loadb(response->body, response->body_length, JSON_ALLOW_NUL, NULL);
+    if (response->error) {
+        exchange->answer = NULL;
+    } else if (exchange->call.raw && response->status / 100 == 2) {
+        g_autofree char *text = g_utf8_make_valid(response->body, (gssize)response->body_length);
+        exchange->answer = json_pack("{ss}", "content", text);
+    } else {
+        exchange->answer = json_loadb(response->body, response->body_length, JSON_ALLOW_NUL, NULL);
+    }
 }
 
 static void send_request(void *pointer);
@@ -116,10 +142,13 @@ static void dispatch(Exchange *exchange, const Reply *reply)
 {
     Job *job = exchange->job;
     const Call *call = &exchange->call;
-    gboolean well_formed = call->list ? json_is_array(reply->json) : json_is_object(reply->json);
-    gboolean expected =
-        reply_is_success(reply) || (reply->status == HTTP_NOT_MODIFIED && exchange->condition) ||
-        (call->lenient && reply->status < HTTP_SERVER_ERROR && reply->status != HTTP_UNAUTHORIZED);
+    gboolean well_formed = call->answers_nothing ||
+                           (call->list ? json_is_array(reply->json) : json_is_object(reply->json));
+    gboolean heard = reply->status >= HTTP_SERVER_ERROR
+                         ? call->hears_failures
+                         : call->lenient && reply->status != HTTP_UNAUTHORIZED;
+    gboolean expected = heard || reply_is_success(reply) ||
+                        (reply->status == HTTP_NOT_MODIFIED && exchange->condition);
     if (reply->status == HTTP_UNAUTHORIZED && can_renew(exchange))
         renew_and_repeat(exchange);
     else if (!expected)
@@ -169,7 +198,8 @@ static void send_request(void *pointer)
         return;
     }
     const char *headers[] = {
-        "Accept: application/vnd.github+json",
+        exchange->call.raw ? "Accept: application/vnd.github.raw+json"
+                           : "Accept: application/vnd.github+json",
         "X-GitHub-Api-Version: 2022-11-28",
         exchange->body ? "Content-Type: application/json" : exchange->condition,
         NULL,

@@ -5,6 +5,7 @@
 
 enum {
     HTTP_NOT_MODIFIED = 304,
+    HTTP_BAD_REQUEST = 400,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
@@ -32,9 +33,12 @@ typedef struct {
     const char *etag;
     const char *authorization; /* in place of the repository's */
     gboolean list;             /* the answer must be an array, and not an object */
-    /* The handler also gets refusals. A rate limit or a server's failure always fails the job. */
+    gboolean answers_nothing;  /* a success may have no body */
+    gboolean raw;              /* it is a file's text, which comes as the `content` of an object */
+    /* The handler also gets refusals. A rate limit or a rejected token always fails the job. */
     gboolean lenient;
-    gboolean repeats_badly; /* doing it twice is not the same as doing it once */
+    gboolean hears_failures; /* it also gets the server's own failures, from 500 up */
+    gboolean repeats_badly;  /* doing it twice is not the same as doing it once */
     ReplyHandler handler;
     json_t *data;
 } Call;

@@ -45,7 +45,7 @@ static char *done_key(const json_t *pull)
     return g_strdup_printf("%" G_GINT64_FORMAT, number_at(pull, "number"));
 }
 
-/* GitHub refuses to list the files of some very large changes. They are submitted without. */
+/* GitHub refuses or fails to list the files of some very large changes. They go without. */
 static void on_files(Job *job, const Reply *reply, json_t *pull)
 {
     json_t *event = report_event(job, repository_name(job), pull);
@@ -71,8 +71,12 @@ static void read_files(Job *job, json_t *pull)
         return;
     g_autofree char *query = api_page_query(job, MAX_FILES);
     g_autofree char *url = g_strdup_printf("/pulls/%s/files?%s", key, query);
-    api_call(job,
-             &(Call){.url = url, .list = TRUE, .lenient = TRUE, .handler = on_files, .data = pull});
+    api_call(job, &(Call){.url = url,
+                          .list = TRUE,
+                          .lenient = TRUE,
+                          .hears_failures = TRUE,
+                          .handler = on_files,
+                          .data = pull});
 }
 
 static void advance(Job *job, json_t *page)

@@ -13,6 +13,24 @@ static void try_repository(Job *job, json_t *index)
     api_call(job, &(Call){.url = url, .list = TRUE});
 }
 
+/* An App's token is told that it has no rights, and may ask all the same. */
+static void append_command_warnings(Job *job, GString *text)
+{
+    const GitHub *github = job->github;
+    if (!github->login || g_str_has_suffix(github->login, "[bot]") ||
+        *github->host->option_list(github->source, "writers"))
+        return;
+    for (guint i = 0; i < github->repositories->len; i++) {
+        job->repository = github->repositories->pdata[i];
+        if (repository_hides_permissions(job))
+            g_string_append_printf(text,
+                                   "; /crashmatch commands will be ignored on %s until %s has %s "
+                                   "access there, or `writers` names who may give them",
+                                   repository_name(job), github->login,
+                                   github->gitea ? "admin" : "write");
+    }
+}
+
 static void describe_access(Job *job, json_t *data G_GNUC_UNUSED)
 {
     const GitHub *github = job->github;
@@ -31,6 +49,7 @@ static void describe_access(Job *job, json_t *data G_GNUC_UNUSED)
         g_string_append(text, " without a token");
     else
         g_string_append_printf(text, " as %s", github->login);
+    append_command_warnings(job, text);
     job_set_result(job, CM_DONE, text->str);
 }
 

@@ -6,24 +6,13 @@
 #include "roles.h"
 
 #define COMMAND "/crashmatch"
-#define MARKER_START "<!-- crashmatch"
+#define ADVICE_MARKER MARKER_START " -->"
 
 enum { PAGE_SIZE = 100, MAX_COMMANDS = 10 };
-
-gboolean comment_is_own(const GitHub *github, const json_t *comment, const char *marker)
-{
-    return github->login && g_ascii_strcasecmp(author_of(comment), github->login) == 0 &&
-           g_str_has_prefix(text_at(comment, "body"), marker);
-}
 
 char *comment_id(const json_t *comment)
 {
     return g_strdup_printf("%" G_GINT64_FORMAT, number_at(comment, "id"));
-}
-
-static gboolean is_marked(const json_t *comment)
-{
-    return g_str_has_prefix(text_at(comment, "body"), MARKER_START);
 }
 
 json_t *comment_event(const Job *job, const json_t *comment)
@@ -31,9 +20,7 @@ json_t *comment_event(const Job *job, const json_t *comment)
     json_t *event = authored_event(job, comment);
     g_autofree char *id = comment_id(comment);
     set_text(event, "id", id);
-    if (is_marked(comment))
-        json_object_set_new(event, "bot", json_true());
-    if (comment_is_own(job->github, comment, MARKER_START))
+    if (is_own(job->github, comment, ADVICE_MARKER))
         json_object_set_new(event, "own", json_true());
     return event;
 }

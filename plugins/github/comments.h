@@ -3,8 +3,6 @@
 
 #include "api.h"
 
-/* Is it by the bot, with `marker` at its start? The bot's login must be known. */
-gboolean comment_is_own(const GitHub *github, const json_t *comment, const char *marker);
 char *comment_id(const json_t *comment);
 json_t *comment_event(const Job *job, const json_t *comment);
 

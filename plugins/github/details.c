@@ -32,10 +32,20 @@ static void read_labels(Job *job, const char *url, json_t *project)
         &(Call){.url = url, .list = TRUE, .lenient = TRUE, .handler = on_labels, .data = project});
 }
 
-static void on_codeowners(Job *job G_GNUC_UNUSED, const Reply *reply, json_t *project)
+static void on_text(Job *job G_GNUC_UNUSED, const Reply *reply, json_t *project)
+{
+    copy_text(project, "codeowners", reply->json, "content");
+}
+
+/* A file of over a megabyte comes with no content, and must be asked for as plain text. */
+static void on_codeowners(Job *job, const Reply *reply, json_t *project)
 {
     if (!reply_is_success(reply))
         return;
+    if (g_str_equal(text_at(reply->json, "encoding"), "none")) {
+        api_call(job, &(Call){.url = reply->url, .raw = TRUE, .handler = on_text, .data = project});
+        return;
+    }
     gsize length = 0;
     g_autofree char *bytes = (char *)g_base64_decode(text_at(reply->json, "content"), &length);
     g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);

@@ -9,6 +9,7 @@ github_sources = files(
   'comments.c',
   'details.c',
   'fetch.c',
+  'filing.c',
   'issues.c',
   'job.c',
   'ledger.c',
@@ -19,10 +20,12 @@ github_sources = files(
   'publish.c',
   'quota.c',
   'repository.c',
+  'rerun.c',
   'roles.c',
   'source.c',
   'walk.c',
   'webhook.c',
+  'writes.c',
 )
 github_dependencies = [plugin_api, glib, jansson, dependency('libcrypto')]
 

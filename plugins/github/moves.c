@@ -5,6 +5,8 @@
 #include "ledger.h"
 #include "repository.h"
 
+enum { PAGE_SIZE = 100 };
+
 static gboolean is_watched(Job *job, const json_t *described)
 {
     Repository *origin = job->repository;
@@ -42,9 +44,33 @@ static void on_destination(Job *job, const Reply *reply, json_t *search)
                      reply->json);
 }
 
-static void delete_missing(Job *job, json_t *search)
+static gboolean lists_an_issue(const json_t *items)
 {
-    issue_delete(job, number_at(search, "number"));
+    size_t i;
+    json_t *item;
+    json_array_foreach (items, i, item)
+        if (!is_pull_request(item))
+            return TRUE;
+    return FALSE;
+}
+
+static void on_other_issues(Job *job, const Reply *reply, json_t *search)
+{
+    if (json_is_true(json_object_get(search, "gone")) || lists_an_issue(reply->json))
+        issue_delete(job, number_at(search, "number"));
+}
+
+/* An issue also goes missing when the token loses access, or when issues are switched off. So it
+ * counts as deleted only while the repository's issues can be listed, and either GitHub says that
+ * it is gone for good or other issues are to be seen. */
+static void delete_unless_hidden(Job *job, json_t *search)
+{
+    if (!repository_has_issues(job))
+        return;
+    g_autofree char *query = api_page_query(job, PAGE_SIZE);
+    g_autofree char *url =
+        g_strconcat("/issues?state=all&", query, job->github->gitea ? "&type=issues" : NULL, NULL);
+    api_call(job, &(Call){.url = url, .list = TRUE, .handler = on_other_issues, .data = search});
 }
 
 /* The host has followed any redirect, so the issue's own address says where it lives. */
@@ -53,7 +79,10 @@ static void on_issue(Job *job, const Reply *reply, json_t *search)
     g_autofree char *project = NULL;
     if (reply_is_missing(reply)) {
         repository_refresh(job);
-        job_then(job, delete_missing, search);
+        json_object_set_new(search, "gone",
+                            json_boolean(reply->status == HTTP_GONE &&
+                                         !strstr(text_at(reply->json, "message"), "disabled")));
+        job_then(job, delete_unless_hidden, search);
     } else if (!reply_is_success(reply)) {
         api_fail(job, reply);
     } else if (parse_issue_url(text_at(reply->json, "html_url"), &project) &&

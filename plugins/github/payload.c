@@ -65,6 +65,29 @@ gboolean is_repository_name(const char *name)
     return g_strv_length(parts) == 2 && is_name_part(parts[0]) && is_name_part(parts[1]);
 }
 
+static GRegex *parameter_pattern(const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("(?<=[?&])%s=([0-9]{1,9})(?:&|$)", name);
+    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+}
+
+gint64 url_query_number(const char *url, const char *name)
+{
+    g_autoptr(GRegex) pattern = parameter_pattern(name);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits =
+        g_regex_match(pattern, url, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
+}
+
+char *url_with_number(const char *url, const char *name, gint64 number)
+{
+    g_autoptr(GRegex) pattern = parameter_pattern(name);
+    g_autofree char *rest = g_regex_replace_literal(pattern, url, -1, 0, "", 0, NULL);
+    const char *joint = g_str_has_suffix(rest, "&") || g_str_has_suffix(rest, "?") ? "" : "&";
+    return g_strdup_printf("%s%s%s=%" G_GINT64_FORMAT, rest, joint, name, number);
+}
+
 gint64 parse_issue_url(const char *url, char **repository)
 {
     g_autofree char *path = g_strndup(url, strcspn(url, "?#"));
@@ -82,4 +105,24 @@ gint64 parse_issue_url(const char *url, char **repository)
     if (repository)
         *repository = g_steal_pointer(&name);
     return number;
+}
+
+static gint64 group_number(const GMatchInfo *match, int group)
+{
+    g_autofree char *digits = g_match_info_fetch(match, group);
+    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
+}
+
+gint64 parse_run_path(const char *path, char **repository, gint64 *job)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^([^/]+/[^/]+)/actions/runs/([0-9]{1,18})(?:/jobs?/([0-9]{1,18}))?(?:$|[/?#])",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, path, 0, &match))
+        return 0;
+    *repository = g_match_info_fetch(match, 1);
+    if (job)
+        *job = group_number(match, 3);
+    return group_number(match, 2);
 }

@@ -16,4 +16,8 @@ const CmPlugin crashmatch_plugin = {
     .publish = github_publish,
     .verify = github_verify,
     .receive = github_receive,
+    .option_size = sizeof(CmOption),
+    .actions = CM_ACTIONS_1_0 | CM_ACTION(CM_FIND_ISSUE) | CM_ACTION(CM_CREATE_ISSUE) |
+               CM_ACTION(CM_REOPEN_ISSUE) | CM_ACTION(CM_CLOSE_AS_DUPLICATE) |
+               CM_ACTION(CM_RERUN_FAILED_JOBS),
 };

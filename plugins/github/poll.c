@@ -19,9 +19,10 @@ static void take_issue(Job *job, json_t *issue)
     issue_take(job, issue);
 }
 
+/* A walk that was resumed knows nothing of what came after it began, so another follows it. */
 static void end_live_slice(Job *job, json_t *comments)
 {
-    job->repository->poll_due = walk_has_more(comments);
+    job->repository->poll_due = walk_has_more(comments) || !job->repository->walked_afresh;
     if (backfill_stage(job) == STAGE_DONE)
         audit_start_if_due(job);
 }
@@ -47,8 +48,10 @@ static void read_what_is_new(Job *job, json_t *data G_GNUC_UNUSED)
         job->repository->poll_due = FALSE;
         return;
     }
-    if (!walk_has_more(object_at(live, "comments")))
+    if (!walk_has_more(object_at(live, "comments"))) {
+        job->repository->walked_afresh |= !walk_has_more(object_at(live, "issues"));
         walk_page(job, &listing, object_at(live, "issues"));
+    }
     job_then(job, read_new_comments, live);
 }
 
@@ -202,6 +205,7 @@ static void open_round_if_due(Job *job)
         Repository *repository = github->repositories->pdata[i];
         repository->poll_due = live || repository->failed;
         repository->failed = FALSE;
+        repository->walked_afresh = FALSE;
     }
     if (round->failure)
         github_log(github, CM_LOG_WARNING, "%s", round->failure);

@@ -2,62 +2,11 @@
 #include "auth.h"
 #include "comments.h"
 #include "entries.h"
-#include "moves.h"
+#include "filing.h"
 #include "repository.h"
+#include "rerun.h"
 #include "roles.h"
-
-static char *issue_path(const json_t *number, const char *rest)
-{
-    return g_strdup_printf("/issues/%" JSON_INTEGER_FORMAT "%s", json_integer_value(number), rest);
-}
-
-static void end_as_gone(Job *job, json_t *data G_GNUC_UNUSED)
-{
-    job_fail(job, CM_GONE, "%s%s no longer exists",
-             job->action->type == CM_EDIT_COMMENT ? "the comment on " : "", job->action->report);
-}
-
-static void end_as_moved(Job *job, json_t *data G_GNUC_UNUSED)
-{
-    job_fail(job, CM_RETRY, "%s has moved", job->action->report);
-}
-
-/* Returns whether the write was made, and otherwise sees that the job fails. */
-static gboolean check_written(Job *job, const Reply *reply, const json_t *number)
-{
-    gboolean moved = reply->status / 100 == 3;
-    if (reply_is_success(reply))
-        return TRUE;
-    if (!moved && !reply_is_missing(reply)) {
-        api_fail(job, reply);
-        return FALSE;
-    }
-    repository_refresh(job);
-    moves_locate(job, json_integer_value(number));
-    job_then(job, moved ? end_as_moved : end_as_gone, NULL);
-    return FALSE;
-}
-
-static void await_turn(Job *job, json_t *data G_GNUC_UNUSED)
-{
-    GitHub *github = job->github;
-    gint64 now = g_get_monotonic_time();
-    gint64 turn = MAX(now, github->next_write_at);
-    github->next_write_at =
-        turn + option_number(github, "write_interval_ms") * G_TIME_SPAN_MILLISECOND;
-    if (turn == now)
-        return;
-    job_suspend(job);
-    github->host->after(job->task, (uint64_t)(turn - now) / G_TIME_SPAN_MILLISECOND + 1, job_run,
-                        job);
-}
-
-static void write_to(Job *job, Call call)
-{
-    call.lenient = TRUE;
-    job_then(job, await_turn, NULL);
-    api_call(job, &call);
-}
+#include "writes.h"
 
 static void choose_own_comment(Job *job, json_t *comments)
 {
@@ -69,7 +18,7 @@ static void choose_own_comment(Job *job, json_t *comments)
             job_then(job, end_as_gone, NULL);
             return;
         }
-        if (comment_is_own(job->github, comment, job->action->marker)) {
+        if (is_own(job->github, comment, job->action->marker)) {
             g_autofree char *id = comment_id(comment);
             job_set_result(job, CM_DONE, id);
             return;
@@ -190,25 +139,58 @@ static void assign(Job *job, json_t *number)
         write_assignees(job, number, NULL);
 }
 
+static void act_on_issue(Job *job, Step step)
+{
+    const char *report = job->action->report;
+    json_auto_t *number = json_integer(repository_select_report(job, report));
+    if (json_integer_value(number))
+        job_then(job, step, number);
+    else
+        job_fail(job, CM_GONE, "%s is not in a repository that `repos` names", report);
+}
+
+static void act_on_project(Job *job, Step step)
+{
+    const char *project = job->action->project;
+    if (repository_select(job, project, 0))
+        job_then(job, step, NULL);
+    else
+        job_fail(job, CM_REFUSED, "%s is not a repository that `repos` names", project);
+}
+
+static void act_on_run(Job *job, Step step)
+{
+    const char *report = job->action->report;
+    g_autofree char *project = NULL;
+    json_auto_t *run = json_integer(parse_run_path(report, &project, NULL));
+    if (json_integer_value(run) && repository_select(job, project, 0))
+        job_then(job, step, run);
+    else
+        job_fail(job, CM_GONE, "%s is not a run in a repository that `repos` names", report);
+}
+
 void github_publish(void *self, CmTask *task, const CmAction *action)
 {
-    static const Step steps[] = {
-        [CM_FIND_COMMENT] = find_comment,
-        [CM_CREATE_COMMENT] = write_comment,
-        [CM_EDIT_COMMENT] = write_comment,
-        [CM_ADD_LABEL] = add_label,
-        [CM_ASSIGN] = assign,
+    static const struct {
+        void (*select)(Job *job, Step step);
+        Step step;
+    } ways[] = {
+        [CM_FIND_COMMENT] = {act_on_issue, find_comment},
+        [CM_CREATE_COMMENT] = {act_on_issue, write_comment},
+        [CM_EDIT_COMMENT] = {act_on_issue, write_comment},
+        [CM_ADD_LABEL] = {act_on_issue, add_label},
+        [CM_ASSIGN] = {act_on_issue, assign},
+        [CM_FIND_ISSUE] = {act_on_project, filing_find},
+        [CM_CREATE_ISSUE] = {act_on_project, filing_create},
+        [CM_REOPEN_ISSUE] = {act_on_issue, filing_reopen},
+        [CM_CLOSE_AS_DUPLICATE] = {act_on_issue, filing_close_as_duplicate},
+        [CM_RERUN_FAILED_JOBS] = {act_on_run, rerun_failed_jobs},
     };
     Job *job = job_new(self, task);
     job->action = action;
-    json_auto_t *number = json_integer(repository_select_report(job, action->report));
-    if (!json_integer_value(number))
-        job_fail(job, CM_GONE, "%s is not in a repository that `repos` names", action->report);
-    else if (github_is_anonymous(self))
+    if (github_is_anonymous(self))
         job_fail(job, CM_REFUSED, "posting needs a token or a GitHub App");
-    else if (action->type >= G_N_ELEMENTS(steps))
-        job_fail(job, CM_REFUSED, "this plugin does not know action %d", action->type);
     else
-        job_then(job, steps[action->type], number);
+        ways[action->type].select(job, ways[action->type].step);
     job_run(job);
 }

@@ -18,6 +18,17 @@ gboolean repository_is_private(Job *job)
     return !json_is_false(json_object_get(facts(job), "private"));
 }
 
+gboolean repository_has_issues(Job *job)
+{
+    return !json_is_false(json_object_get(facts(job), "has_issues"));
+}
+
+gboolean repository_hides_permissions(Job *job)
+{
+    const json_t *rights = json_object_get(facts(job), "permissions");
+    return json_is_false(json_object_get(rights, job->github->gitea ? "admin" : "push"));
+}
+
 char *repository_report_id(Job *job, gint64 number)
 {
     return g_strdup_printf("%s#%" G_GINT64_FORMAT, repository_name(job), number);
@@ -60,8 +71,9 @@ void repository_emit_project(Job *job, const json_t *described)
     const char *name = text_at(described, "full_name");
     g_autofree char *new_issue = g_strdup_printf("%s/%s/issues/new", job->github->web, name);
     job_emit(job, "project",
-             json_pack("{sssbss}", "project", name, "private", describes_private(described),
-                       "new_issue_url", new_issue));
+             json_pack("{sssbsssO*}", "project", name, "private", describes_private(described),
+                       "new_issue_url", new_issue, "default_branch",
+                       json_object_get(described, "default_branch")));
 }
 
 /* Names are kept by id, so a rename is seen even if `repos` was edited before the bot saw it. */
@@ -100,8 +112,10 @@ static void lose_sight(Job *job)
 static void remember(Job *job, const Reply *reply)
 {
     const char *name = text_at(reply->json, "full_name");
-    gboolean changed = !agrees(job, reply->json);
     json_t *known = facts(job);
+    gboolean changed =
+        !agrees(job, reply->json) ||
+        !g_str_equal(text_at(known, "default_branch"), text_at(reply->json, "default_branch"));
     follow_rename(job, name, number_at(reply->json, "id"));
     if (changed)
         repository_emit_project(job, reply->json);
@@ -109,6 +123,9 @@ static void remember(Job *job, const Reply *reply)
     set_number(known, "id", number_at(reply->json, "id"));
     json_object_set_new(known, "private", json_boolean(describes_private(reply->json)));
     set_text(known, "etag", reply->etag);
+    static const char *const kept[] = {"has_issues", "permissions", "default_branch"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        json_object_set(known, kept[i], json_object_get(reply->json, kept[i]));
     if (!number_at(known, "first_read"))
         set_number(known, "first_read", reply->date);
 }
@@ -129,8 +146,10 @@ static void on_repository(Job *job, const Reply *reply, json_t *data G_GNUC_UNUS
 
 void repository_refresh(Job *job)
 {
+    /* An earlier release kept fewer facts under the same ETag. */
+    gboolean complete = json_object_get(facts(job), "default_branch") != NULL;
     api_call(job, &(Call){.url = "",
-                          .etag = text_at(facts(job), "etag"),
+                          .etag = complete ? text_at(facts(job), "etag") : NULL,
                           .lenient = TRUE,
                           .handler = on_repository});
 }

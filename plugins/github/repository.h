@@ -6,6 +6,9 @@
 /* Of the job's repository, as last read. One that was never read is private. */
 const char *repository_name(Job *job);
 gboolean repository_is_private(Job *job);
+gboolean repository_has_issues(Job *job);
+/* The account has no write access, or on Gitea is no administrator. False if that is unknown. */
+gboolean repository_hides_permissions(Job *job);
 /* The id of one of its issues. */
 char *repository_report_id(Job *job, gint64 number);
 

@@ -14,21 +14,44 @@ gboolean is_bot(const GitHub *github, const json_t *user)
            option_matches(github, "bots", login);
 }
 
+gboolean is_marked(const json_t *item)
+{
+    return g_str_has_prefix(text_at(item, "body"), MARKER_START);
+}
+
+gboolean is_own(const GitHub *github, const json_t *item, const char *marker)
+{
+    return github->login && g_ascii_strcasecmp(author_of(item), github->login) == 0 &&
+           g_str_has_prefix(text_at(item, "body"), marker);
+}
+
 static void on_permission(Job *job, const Reply *reply, json_t *item)
 {
     static const char *const writing[] = {"write", "admin", "owner", NULL};
     if (reply->status == HTTP_FORBIDDEN)
         github_log(job->github, CM_LOG_WARNING,
-                   "the token may not read %s, so that person counts as having no write access",
-                   reply->url);
+                   "cannot tell whether %s has write access: give the bot's account write access "
+                   "(on Gitea, make it an administrator), or name that person in `writers`",
+                   author_of(item));
     gboolean writes =
         reply_is_success(reply) && g_strv_contains(writing, text_at(reply->json, "permission"));
     json_object_set_new(job->writers, author_of(item), json_boolean(writes));
 }
 
+static gboolean is_known_writer(const GitHub *github, const json_t *item)
+{
+    for (const char *const *login = github->host->option_list(github->source, "writers"); *login;
+         login++)
+        if (g_ascii_strcasecmp(*login, author_of(item)) == 0)
+            return TRUE;
+    return g_str_equal(text_at(item, "author_association"), "OWNER");
+}
+
 static void ask_permission(Job *job, json_t *item)
 {
     const char *login = author_of(item);
+    if (is_known_writer(job->github, item))
+        json_object_set_new(job->writers, login, json_true());
     if (!*login || github_is_anonymous(job->github) || json_object_get(job->writers, login))
         return;
     g_autofree char *escaped = g_uri_escape_string(login, NULL, FALSE);
@@ -61,8 +84,8 @@ static const char *role_of(const Job *job, const json_t *item)
 json_t *authored_event(const Job *job, const json_t *item)
 {
     const json_t *user = json_object_get(item, "user");
-    json_t *event =
-        json_pack("{ss?sb}", "role", role_of(job, item), "bot", is_bot(job->github, user));
+    json_t *event = json_pack("{ss?sb}", "role", role_of(job, item), "bot",
+                              is_bot(job->github, user) || is_marked(item));
     copy_text(event, "author", user, "login");
     copy_text(event, "url", item, "html_url");
     copy_text(event, "body", item, "body");

@@ -3,8 +3,14 @@
 
 #include "job.h"
 
+#define MARKER_START "<!-- crashmatch"
+
 const char *author_of(const json_t *item);
 gboolean is_bot(const GitHub *github, const json_t *user);
+/* Does it start as all of the bot's texts do? Anyone can write that. */
+gboolean is_marked(const json_t *item);
+/* Is it by the bot, with `marker` at its start? The bot's login must be known. */
+gboolean is_own(const GitHub *github, const json_t *item, const char *marker);
 
 /* Schedules a request for the author's permission, which `author_association` does not give. */
 void roles_look_up(Job *job, json_t *item);

@@ -17,6 +17,7 @@ const CmOption github_options[] = {
     {"component_labels", CM_OPTION_LIST,
      "{\"comp:*\", \"component:*\", \"area-*\", \"area/*\", \"A-*\"}"},
     {"bots", CM_OPTION_LIST, "{\"*-bot\", \"*-robot\"}"},
+    {"writers", CM_OPTION_LIST, NULL},
     {"milestone_pattern", CM_OPTION_TEXT, NULL},
     {"version_line", CM_OPTION_TEXT, NULL},
     {"change_days", CM_OPTION_NUMBER, "730"},

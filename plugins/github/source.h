@@ -25,8 +25,9 @@ typedef struct {
     char *configured; /* its name in `repos`, which a rename leaves behind */
     Access *access;
     gboolean poll_due;
-    gboolean failed;       /* in this round of polls */
-    gboolean refusal_told; /* since it last worked */
+    gboolean walked_afresh; /* the walk of what is new began in this round, and not in an earlier */
+    gboolean failed;        /* in this round of polls */
+    gboolean refusal_told;  /* since it last worked */
     gint64 details_due_at;
 } Repository;
 

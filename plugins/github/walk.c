@@ -2,16 +2,16 @@
 
 #include "api.h"
 
-enum { PAGE_SIZE = 100 };
+enum { PAGE_SIZE = 100, SMALL_PAGE_SIZE = 10, FAILURES_BEFORE_SHRINKING = 2 };
 
 gboolean walk_has_more(const json_t *walk)
 {
     return *text_at(walk, "next") != '\0';
 }
 
-static char *list_url(const Job *job, const char *path, const char *order, gint64 since)
+static char *list_url(const Job *job, const char *path, const char *order, gint64 since, int items)
 {
-    g_autofree char *size = api_page_query(job, PAGE_SIZE);
+    g_autofree char *size = api_page_query(job, items);
     g_autofree char *time = since ? format_time(since) : NULL;
     return g_strconcat(path, order, "&", size, time ? "&since=" : NULL, time, NULL);
 }
@@ -20,7 +20,7 @@ static char *list_url(const Job *job, const char *path, const char *order, gint6
 static char *climb_from(const Job *job, json_t *page, gint64 since)
 {
     set_number(page, "climbed_to", since);
-    return list_url(job, text_at(page, "path"), "sort=updated&direction=asc", since);
+    return list_url(job, text_at(page, "path"), "sort=updated&direction=asc", since, PAGE_SIZE);
 }
 
 /* `since` moves only when that leaves something behind, so that a quiet list keeps its ETag. */
@@ -49,7 +49,41 @@ static void advance(Job *job G_GNUC_UNUSED, json_t *page)
         return;
     }
     set_text(walk, "next", text_at(page, "next"));
+    set_number(walk, "size", (gint64)json_array_size(json_object_get(page, "items")));
     set_number(walk, "climbed_to", number_at(page, "climbed_to"));
+}
+
+static void start_climbing(const Job *job, json_t *page)
+{
+    gint64 since = number_at(json_object_get(page, "walk"), "since");
+    g_autofree char *url = climb_from(job, page, MAX(since, 1));
+    set_text(page, "next", url);
+}
+
+static void on_far_end(Job *job, const Reply *reply, json_t *page)
+{
+    const json_t *farthest = json_array_get(reply->json, 0);
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_object_get(page, "items"), i, item)
+        if (number_at(item, "id") == number_at(farthest, "id"))
+            return;
+    if (farthest)
+        start_climbing(job, page);
+}
+
+/* The deepest page that GitHub serves looks like the last, so a full one may not be the end. */
+static void confirm_end(Job *job, json_t *page)
+{
+    const json_t *walk = json_object_get(page, "walk");
+    if (job->github->gitea || !walk_has_more(walk) || number_at(page, "climbed_to") ||
+        (gint64)json_array_size(json_object_get(page, "items")) < number_at(walk, "size"))
+        return;
+    gint64 since = number_at(walk, "since");
+    g_autofree char *url =
+        list_url(job, text_at(page, "path"),
+                 since ? "sort=updated&direction=asc" : "sort=created&direction=asc", since, 1);
+    api_call(job, &(Call){.url = url, .list = TRUE, .handler = on_far_end, .data = page});
 }
 
 static void on_refusal(Job *job, const Reply *reply, json_t *page)
@@ -57,11 +91,12 @@ static void on_refusal(Job *job, const Reply *reply, json_t *page)
     json_t *walk = json_object_get(page, "walk");
     if (reply->status == HTTP_UNPROCESSABLE && walk_has_more(walk) &&
         !number_at(walk, "climbed_to")) {
-        g_autofree char *url = climb_from(job, page, MAX(number_at(walk, "since"), 1));
-        set_text(page, "next", url);
+        start_climbing(job, page);
         advance(job, page);
         return;
     }
+    if (reply->status >= HTTP_SERVER_ERROR)
+        set_number(walk, "failures", number_at(walk, "failures") + 1);
     if (reply_is_missing(reply))
         json_object_del(walk, "next");
     api_fail(job, reply);
@@ -93,6 +128,9 @@ static void on_page(Job *job, const Reply *reply, json_t *page)
     set_number(page, "date", reply->date);
     set_number(page, "oldest", oldest);
     json_object_set(page, "items", reply->json);
+    json_object_del(json_object_get(page, "walk"), "failures");
+    if (!next)
+        confirm_end(job, page);
 }
 
 typedef struct {
@@ -130,19 +168,35 @@ static void take_items(void *pointer)
         job_then(reading->job, advance, reading->page);
 }
 
+/* GitHub can time out on a full page of a large repository, and still serve small ones. This
+ * gives the address of a page of the size that suits, which starts at the same item. */
+static char *resize_page(const json_t *walk, const char *url)
+{
+    gint64 wanted =
+        number_at(walk, "failures") >= FAILURES_BEFORE_SHRINKING ? SMALL_PAGE_SIZE : PAGE_SIZE;
+    gint64 size = url_query_number(url, "per_page");
+    gint64 offset = MAX(url_query_number(url, "page") - 1, 0) * size;
+    if (!size || size == wanted || offset % wanted || (offset && number_at(walk, "size") != size))
+        return g_strdup(url);
+    g_autofree char *resized = url_with_number(url, "per_page", wanted);
+    return url_with_number(resized, "page", offset / wanted + 1);
+}
+
 void walk_page(Job *job, const Listing *listing, json_t *walk)
 {
     gint64 since = number_at(walk, "since");
     gboolean first = !walk_has_more(walk);
-    g_autofree char *start =
-        list_url(job, listing->path,
-                 since ? "sort=updated&direction=desc" : "sort=created&direction=desc", since);
+    g_autofree char *start = list_url(
+        job, listing->path, since ? "sort=updated&direction=desc" : "sort=created&direction=desc",
+        since, PAGE_SIZE);
+    g_autofree char *url = resize_page(walk, first ? start : text_at(walk, "next"));
     Reading reading = {job, listing, json_pack("{sssO}", "path", listing->path, "walk", walk)};
     set_number(reading.page, "climbed_to", first ? 0 : number_at(walk, "climbed_to"));
-    api_call(job, &(Call){.url = first ? start : text_at(walk, "next"),
+    api_call(job, &(Call){.url = url,
                           .etag = first ? text_at(walk, "etag") : NULL,
                           .list = TRUE,
                           .lenient = TRUE,
+                          .hears_failures = TRUE,
                           .handler = on_page,
                           .data = reading.page});
     job_then_with(job, take_items, g_memdup2(&reading, sizeof reading), reading_free);

@@ -91,8 +91,19 @@ static void route(Job *job, const char *event, json_t *payload)
     static const char *const polled[] = {"label", "pull_request", "repository", "public", NULL};
     const json_t *described = json_object_get(payload, "repository");
     const json_t *issue = json_object_get(payload, "issue");
-    if (!repository_select(job, text_at(described, "full_name"), number_at(described, "id")))
+    static const char *const followed[] = {"issues", "issue_comment", NULL};
+    static const char *const timers[] = {"schedule", "workflow_dispatch", "ping", NULL};
+    if (g_strv_contains(timers, event))
         return;
+    if (!g_strv_contains(polled, event) && !g_strv_contains(followed, event)) {
+        g_autofree char *text = g_strdup_printf("the event \"%s\" is not one that it reads", event);
+        job_set_result(job, CM_DONE, text);
+        return;
+    }
+    if (!repository_select(job, text_at(described, "full_name"), number_at(described, "id"))) {
+        job_set_result(job, CM_DONE, "the event is not from a repository that `repos` names");
+        return;
+    }
     if (g_str_equal(event, "label"))
         job->repository->details_due_at = 0;
     if (g_strv_contains(polled, event)) {

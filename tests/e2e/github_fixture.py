@@ -14,13 +14,14 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "contrib" / "demo"))
 
 import sample_history  # noqa: E402
 import traces  # noqa: E402
+from actions import Job  # noqa: E402
 from forge import timestamp  # noqa: E402
-from rest_api import Answer, Request, refusal  # noqa: E402
+from rest_api import Answer, Request, invalid, refusal  # noqa: E402
 from stand_in import BOT_LOGIN, TOKEN, WEBHOOK_SECRET, StandIn, post, webhook_request  # noqa: E402
 
-__all__ = ["Answer", "BOT_LOGIN", "GitHub", "LONG_AGO", "MARKER", "Request", "TOKEN",
-           "WEBHOOK_SECRET", "crash", "post", "refusal", "sample_history", "timestamp", "traces",
-           "webhook_request"]
+__all__ = ["Answer", "BOT_LOGIN", "GitHub", "Job", "LONG_AGO", "MARKER", "Request", "TOKEN",
+           "WEBHOOK_SECRET", "crash", "invalid", "post", "refusal", "sample_history", "timestamp",
+           "traces", "webhook_request"]
 
 LONG_AGO = "2024-03-01T12:00:00Z"
 MARKER = "<!-- crashmatch -->"
@@ -45,6 +46,7 @@ class GitHub(StandIn):
     def __init__(self, port: int = 0) -> None:
         self.requests: list[Request] = []
         self.faults: list[Fault] = []
+        self.exchanges: list[tuple[Request, Answer]] = []  # those that no fault answered
         super().__init__(port)
 
     def fault(self, pattern, answer, times=1):
@@ -73,6 +75,8 @@ class GitHub(StandIn):
         answer = fault.answer(request) if fault else super().respond(request)
         request.status = answer.status if answer else 0
         self.requests.append(request)
+        if answer and not fault:
+            self.exchanges.append((request, answer))
         return answer
 
     def seen(self, pattern):
@@ -100,6 +104,14 @@ class GitHub(StandIn):
 
     def send(self, event, payload, **options):
         return post(self.webhook_url, *webhook_request(event, payload, **options))
+
+
+def fill(repository, count, comments=False):
+    for index in range(count):
+        at = timestamp(1_700_000_000 + index * 100)
+        number = repository.open_issue(f"Old question {index}", "How?", at=at)
+        if comments:
+            repository.comment(number, f"Answer {index}", at=at)
 
 
 def bot_comments(repository, number=None, login=BOT_LOGIN):

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from github_fixture import (MARKER, TOKEN, Answer, await_comment, bot_comments, crash, refusal,
-                            timestamp)
+from github_fixture import (BOT_LOGIN, MARKER, TOKEN, Answer, await_comment, bot_comments, crash,
+                            refusal, timestamp)
 
 APP_LOGIN = "crash-triage[bot]"
 
@@ -53,6 +53,20 @@ def test_bad_options_are_named(bot, github, repository, options, token, message)
     github.configure(bot, options, token=token)
     result = bot.run("check", status=1)
     assert message in result.stdout + result.stderr
+
+
+def test_an_account_without_write_access_needs_to_be_told_who_has_it(bot, github, repository):
+    repository.permissions[BOT_LOGIN] = "triage"
+    repository.comment(1, "/crashmatch quiet", "maintainer")
+    github.configure(bot)
+    assert "commands will be ignored on acme/vm" in bot.run("check").stdout
+    assert "name that person in `writers`" in bot.run("sync").stderr
+    assert not bot.reports()["acme/vm#1"].get("quiet")
+
+    github.configure(bot, 'writers = {"Maintainer"}')
+    assert "ignored" not in bot.run("check").stdout
+    bot.run("sync")
+    assert bot.reports()["acme/vm#1"]["quiet"]
 
 
 def test_an_installation_token_learns_its_login(bot, github, repository):

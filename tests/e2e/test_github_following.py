@@ -1,7 +1,8 @@
 """Deletions, transfers, renames and privacy, by webhook and by polling."""
 import pytest
 
-from github_fixture import (LONG_AGO, await_comment, bot_comments, crash, links, refusal, settle)
+from github_fixture import (LONG_AGO, Answer, await_comment, bot_comments, crash, links, refusal,
+                            settle)
 from harness import wait_for
 
 
@@ -99,6 +100,22 @@ def test_losing_access_deletes_nothing(bot, github, repository):
         return answer
     github.fault("GET .*/issues$", hide_everything, times=2)
     assert "acme/vm" in bot.run("sync", status=1).stderr
+    assert github.seen("/issues/1$") and "acme/vm#1" in bot.reports()
+
+
+@pytest.mark.parametrize("loss", ["issues switched off", "no access to issues", "hidden issues"])
+def test_an_answer_that_could_mean_lost_access_deletes_nothing(bot, github, repository, loss):
+    repository.merge("A change", ["a.c"], "jit-dev", at=LONG_AGO)
+    github.configure(bot, "audit_seconds = 0")
+    bot.run("sync")
+    if loss == "issues switched off":
+        repository.has_issues = False
+    else:
+        github.fault("GET .*/issues/1$", refusal(404), times=-1)
+        github.fault("GET .*/issues$", Answer(200, [repository.show_issue(repository.issues[2])]),
+                     times=-1 if loss == "hidden issues" else 2)
+        github.fault("GET .*/issues$", refusal(403, "Resource not accessible"), times=-1)
+    bot.run("sync", status=None)
     assert github.seen("/issues/1$") and "acme/vm#1" in bot.reports()
 
 

@@ -4,17 +4,9 @@ import time
 import pytest
 
 from github_fixture import (LONG_AGO, MARKER, Answer, BOT_LOGIN, await_comment, bot_comments, crash,
-                            links, refusal, timestamp)
+                            fill, links, refusal, timestamp)
 
 DAY = 86400
-
-
-def fill(repository, count, comments=False):
-    for index in range(count):
-        at = timestamp(1_700_000_000 + index * 100)
-        number = repository.open_issue(f"Old question {index}", "How?", at=at)
-        if comments:
-            repository.comment(number, f"Answer {index}", at=at)
 
 
 def test_an_issue_keeps_its_outcome(bot, github, repository):
@@ -59,7 +51,7 @@ def test_merged_changes_come_after_the_issues_and_are_not_issues(bot, github, re
     assert reports.keys() == {"acme/vm#1", "acme/vm#3"}
     change = reports["acme/vm#3"]
     assert (change["kind"], change["files"]) == ("change", ["jit/a.c", "jit/b.c"])
-    assert change["commit"] == repository.issues[3]["merge_commit_sha"]
+    assert change["commit"] == repository.pulls[3].merge_commit
     assert "comments" not in change
     assert github.requests[-1].path.endswith("/pulls/3/files")
 
@@ -105,15 +97,6 @@ def test_an_issue_during_the_backfill_is_triaged_at_once_and_again_at_the_end(bo
     assert "backfill done" not in bot.log and not bot_comments(repository, waiting)
     github.used = 0
     assert links(await_comment(repository, waiting), repository, oldest)
-
-
-def test_pages_that_lie_too_deep_are_reached_from_the_other_end(bot, github):
-    fill(github.create("acme/vm"), 25, comments=True)
-    github.rest.max_page_size, github.rest.max_pages = 4, 2
-    github.configure(bot)
-    bot.run("sync")
-    assert any(request.status == 422 for request in github.requests)
-    assert [len(report["comments"]) for report in bot.reports().values()] == [1] * 25
 
 
 def test_without_a_token_the_quota_goes_on_the_newest_issues(bot, github):

@@ -12,26 +12,13 @@ from harness import PROGRAM, ROOT, assert_no_program_fault
 ACTIONS_LOGIN = "github-actions[bot]"
 
 
-def full_payload(repository, number):
-    """An `issues` event with the keys that the stand-in leaves out, as a runner writes it."""
-    payload = repository.payload("opened", repository.issues[number])
-    sender = payload["issue"]["user"] | {"id": 5, "node_id": "U_5", "site_admin": False}
-    payload["issue"] |= {
-        "node_id": "I_1", "user": sender, "assignee": None, "active_lock_reason": None,
-        "performed_via_github_app": None, "type": None, "reactions": {"total_count": 0, "+1": 0},
-        "sub_issues_summary": {"total": 0, "completed": 0, "percent_completed": 0}}
-    payload["repository"] |= {"visibility": "public", "fork": False, "default_branch": "main",
-                              "license": None, "topics": [], "custom_properties": {}}
-    return payload | {"sender": sender, "organization": {"login": "acme", "id": 6}}
-
-
 @pytest.fixture
 def run_action(bot, github, repository):
     github.tokens[TOKEN] = ACTIONS_LOGIN
 
     def run(number, post="true", status=0, options="write_interval_ms = 0"):
         event = bot.folder / "event.json"
-        event.write_text(json.dumps(full_payload(repository, number), indent=2))
+        event.write_text(json.dumps(repository.payload("opened", repository.issues[number])))
         result = subprocess.run(
             [ROOT / "contrib/action/run", PROGRAM, bot.folder / "state"], capture_output=True,
             text=True, cwd=bot.folder, timeout=120, env=bot.environment | {

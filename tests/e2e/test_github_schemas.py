@@ -1,0 +1,75 @@
+"""The stand-in answers, and the plugin asks, as GitHub's own descriptions say."""
+import json
+import re
+import time
+
+import pytest
+
+from github_fixture import TOKEN, Answer, Job, Request, crash, timestamp
+from github_schemas import check_exchange, needs_schemas
+
+pytestmark = needs_schemas
+
+
+def ask(github, method, path, body=None):
+    path, _, query = path.partition("?")
+    request = Request(method, f"/api/v3/repos/acme/vm{path}",
+                      dict(pair.split("=") for pair in query.split("&") if pair),
+                      {"user-agent": "test", "authorization": f"Bearer {TOKEN}"},
+                      json.dumps(body).encode() if body is not None else b"")
+    return request, github.respond(request)
+
+
+@pytest.fixture
+def lively(github, repository):
+    """Something of every kind."""
+    repository.contents["CODEOWNERS"] = "* @maintainer\n"
+    repository.edit_issue(1, labels=["comp:vm"], assignees=["maintainer"],
+                          milestone={"title": "1.0"})
+    repository.comment(1, "/crashmatch quiet", "maintainer")
+    github.actions.run(repository, [Job("linux")], at=time.time() - 60)
+    fix = repository.merge("Fix it", {"a.c": "@@ -1 +1 @@ int main()\n-a\n+b"}, "maintainer",
+                           at=timestamp(time.time() - 50))
+    repository.close_issue(repository.open_issue("Fixed"), by=fix)
+    repository.close_issue(repository.open_issue("Repeat"), "duplicate", original=1)
+    failed = [Job("linux", crash("Known", fenced=False), artifacts={"junit": {"a.xml": "<a/>"}})]
+    github.actions.run(repository, failed)
+    for fork in True, False:
+        github.actions.run(repository, failed, pull=repository.open_pull("Try", ["b.c"], fork=fork))
+    return repository
+
+
+def test_every_route_of_the_stand_in_answers_as_described(github, lively):
+    run = list(github.actions.runs.values())[-1]
+    sha = lively.pulls[2].merge_commit
+    exchanges = [ask(github, "GET", path) for path in [
+        "", "/issues?state=all", "/issues/1", "/issues/99", "/issues/comments", "/labels",
+        "/issues/1/comments", "/pulls?state=all", "/pulls/2/files", "/contents/CODEOWNERS",
+        "/collaborators/maintainer/permission", f"/commits/{sha}", f"/commits/{sha}/pulls",
+        f"/compare/{lively.commits.by_sha[sha].parents[0]}...{sha}", "/actions/runs",
+        f"/actions/runs/{run.id}", f"/actions/runs/{run.id}/jobs",
+        f"/actions/runs/{run.id}/artifacts", f"/actions/jobs/{run.jobs[0].id}/logs",
+        f"/actions/artifacts/{run.artifacts[0].id}/zip"]]
+    exchanges += [ask(github, *write) for write in [
+        ("POST", "/issues", {"title": "New", "labels": ["comp:vm"]}),
+        ("POST", "/issues", {"title": "New", "assignees": ["stranger"]}),
+        ("PATCH", "/issues/1", {"state": "closed", "state_reason": "not_planned"}),
+        ("POST", "/issues/1/comments", {"body": "Text"}),
+        ("PATCH", f"/issues/comments/{min(lively.comments)}", {"body": "Text"}),
+        ("POST", "/issues/1/labels", {"labels": ["bug"]}),
+        ("POST", "/issues/1/assignees", {"assignees": ["maintainer"]}),
+        ("POST", f"/actions/runs/{run.id}/rerun-failed-jobs", {})]]
+    for exchange in exchanges:
+        check_exchange(*exchange)
+    for method, pattern, _ in github.rest.routes:
+        assert any(request.method == method and answer.status < 400
+                   and re.fullmatch(f".*/acme/vm{pattern}", request.path)
+                   for request, answer in exchanges), f"{method} {pattern} was not tried"
+
+
+def test_the_check_refuses_what_github_would_not_send(github, lively):
+    request, answer = ask(github, "GET", "/issues/1")
+    issue = json.loads(answer.body)
+    for wrong in issue | {"duplicate_of": 1}, issue | {"number": "1"}, {"number": 1}:
+        with pytest.raises(Exception, match="Failed validating"):
+            check_exchange(request, Answer(200, json.dumps(wrong)))
