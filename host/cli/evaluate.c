@@ -41,7 +41,7 @@ static json_t *evaluate_stored(Invocation *invocation, Weights *weights, GError 
     if (!store_path(store))
         g_warning("%s does not exist: run `crashmatch sync` first, or name a history file", path);
     g_auto(Meter) meter = meter_start("evaluating");
-    return evaluate_database(store, weights, show_progress, &meter, error);
+    return evaluate_database(store, weights, (Progress){show_progress, &meter}, error);
 }
 
 gboolean command_evaluate(Invocation *invocation, GError **error)

@@ -1,7 +1,7 @@
 #include <signal.h>
 
 #include "cli/commands.h"
-#include "web/evaluator.h"
+#include "web/dashboard.h"
 #include "web/routes.h"
 
 gboolean command_serve(Invocation *invocation, GError **error)
@@ -22,8 +22,8 @@ gboolean command_serve(Invocation *invocation, GError **error)
     if (config->sections->len == 0)
         g_message(
             "no source is configured: name a repository, as in `crashmatch serve OWNER/REPO`");
-    g_autoptr(Evaluator) evaluator = evaluator_new();
-    bot->evaluator = evaluator;
+    g_autoptr(Dashboard) dashboard = dashboard_new();
+    bot->dashboard = dashboard;
     if (!routes_listen(bot, error))
         return FALSE;
     bot_serve(bot);

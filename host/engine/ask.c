@@ -102,11 +102,16 @@ static void guess_project(Engine *engine, Adviser *adviser, Report *report)
 
 Answer *ask_about(Engine *engine, Report *report)
 {
+    known_refresh(engine);
+    extract_head(engine->settings->rules, engine->known, report);
+    return ask_about_extracted(engine, report);
+}
+
+Answer *ask_about_extracted(Engine *engine, Report *report)
+{
     Audience audience = audience_of(report);
     Adviser adviser = {
         index_matcher(engine_index(engine, audience)), {engine->store, audience}, timestamp_now()};
-    known_refresh(engine);
-    extract_head(engine->settings->rules, engine->known, report);
     if (!report->project)
         guess_project(engine, &adviser, report);
     return answer_for(engine, &adviser, report);

@@ -18,6 +18,8 @@ Report *report_of_text(const char *title, const char *body, const char *project)
 Report *report_of_bytes(const void *bytes, gsize length, const char *project, GError **error);
 /* Extracts and triages a report that is not stored. Private evidence is used if it is `private`. */
 Answer *ask_about(Engine *engine, Report *report);
+/* The same for a report that has its signatures. */
+Answer *ask_about_extracted(Engine *engine, Report *report);
 /* Triages stored reports, each on what came before it. Returns their answers, oldest first. */
 GPtrArray *ask_about_stored(Engine *engine, const GPtrArray *ids);
 /* Takes a report back to its filing: no comments, components, assignees or duplicate link. */

@@ -2,14 +2,14 @@
 
 #include "evaluate/scorecard.h"
 #include "match/replay.h"
+#include "store/inbox.h"
 #include "store/store.h"
 
 typedef struct {
     Replay *public_replay;
     Replay *private_replay; /* NULL unless there is a private issue to judge */
     gint64 done, total;
-    EvaluationProgress progress;
-    void *context;
+    Progress progress;
     gboolean given_up;
 } Evaluation;
 
@@ -33,27 +33,23 @@ static gboolean replay_report(Report *report, void *context)
         report_remove_private_pieces(report);
         replay_add(evaluation->public_replay, report);
     }
-    evaluation->done++;
-    double fraction = (double)evaluation->done / (double)MAX(evaluation->total, evaluation->done);
-    evaluation->given_up = !evaluation->progress(fraction, evaluation->context);
+    evaluation->given_up =
+        !progress_tell(evaluation->progress, ++evaluation->done, evaluation->total);
     return !evaluation->given_up;
 }
 
-json_t *evaluate_database(Store *store, Weights *weights, EvaluationProgress progress,
-                          void *context, GError **error)
+json_t *evaluate_database(Store *store, Weights *weights, Progress progress, GError **error)
 {
     g_autoptr(GPtrArray) projects = store_projects(store);
     g_autoptr(Scorecard) scorecard = scorecard_new();
     g_autoptr(Replay) public_replay = replay_new(weights, projects, score_public, scorecard);
-    g_autoptr(Replay) private_replay =
-        store_number(store, "SELECT 1 FROM reports WHERE kind = 'issue' AND private LIMIT 1", "")
-            ? replay_new(weights, projects, score_private, scorecard)
-            : NULL;
+    g_autoptr(Replay) private_replay = inbox_has_private_issue(store)
+                                           ? replay_new(weights, projects, score_private, scorecard)
+                                           : NULL;
     Evaluation evaluation = {.public_replay = public_replay,
                              .private_replay = private_replay,
-                             .total = store_number(store, "SELECT count(*) FROM reports", ""),
-                             .progress = progress,
-                             .context = context};
+                             .total = inbox_report_count(store),
+                             .progress = progress};
     store_each_report(store, AUDIENCE_PRIVATE, replay_report, &evaluation);
     return store_check(store, error) && !evaluation.given_up ? scorecard_result(scorecard) : NULL;
 }

@@ -1,1 +1,1 @@
-host_sources += files('database.c', 'scorecard.c', 'tally.c', 'text.c')
+host_sources += files('database.c', 'scorecard.c', 'switches.c', 'tally.c', 'text.c')

@@ -1,6 +1,6 @@
 #include "evaluate/scorecard.h"
 
-#include "evaluate/tally.h"
+#include "evaluate/switches.h"
 #include "match/remarks/statements.h"
 #include "model/text.h"
 #include "model/timestamp.h"
@@ -15,9 +15,13 @@ typedef struct Node {
     guint first_position[2]; /* at a root: of the group's first public member, and of any member */
 } Node;
 
+typedef struct Section Section;
+
 typedef struct {
     const char *id;
     const char *project;
+    Section *section;
+    guint place_in_project;
     gint64 created_at;
     Node *node;
     Node *matches[TRIAGE_MAX_MATCHES];
@@ -25,11 +29,14 @@ typedef struct {
     bool linked, self_assigned, had_comment;
 } Issue;
 
-typedef struct {
+struct Section {
     const char *project;
+    guint total;        /* of its issues, judged or not */
+    const Issue *first; /* that is judged */
+    bool marks_duplicates;
     guint issues, spoke, linked, self_assigned, had_comment;
     Tally duplicates, components, assignees, other_assignees;
-} Section;
+};
 
 struct Scorecard {
     GStringChunk *names;
@@ -173,14 +180,15 @@ static Outcome judge_matches(const Issue *issue)
     return outcome;
 }
 
-static void section_add(Section *section, const Issue *issue, const Outcome *duplicate)
+static void section_add(Section *section, const Issue *issue)
 {
-    section->issues++;
+    if (!section->issues++)
+        section->first = issue;
     section->spoke += issue->linked || issue->component.shown || issue->assignee.shown;
     section->linked += issue->linked;
     section->self_assigned += issue->self_assigned;
     section->had_comment += issue->had_comment;
-    tally_add(&section->duplicates, duplicate);
+    tally_add(&section->duplicates, &issue->duplicate);
     tally_add(&section->components, &issue->component);
     tally_add(&section->assignees, &issue->assignee);
     if (!issue->self_assigned)
@@ -189,8 +197,12 @@ static void section_add(Section *section, const Issue *issue, const Outcome *dup
 
 static json_t *section_to_json(const Section *section)
 {
-    json_t *object = json_pack("{ss* si sb}", "project", section->project, "judged",
-                               section->issues, "enough_data", section->issues >= TALLY_MIN_CASES);
+    const Issue *first = section->first ? section->first : &(Issue){0};
+    g_autofree char *since = first->created_at ? timestamp_to_iso(first->created_at) : NULL;
+    json_t *object = json_pack(
+        "{ss* si ss? ss? sb so}", "project", section->project, "judged", section->issues, "from",
+        first->id, "since", since, "enough_data", section->issues >= TALLY_MIN_CASES, "switches",
+        switches_to_json(&section->duplicates, &section->components, &section->assignees));
     json_object_set_new(object, "spoke", share_to_json(section->spoke, section->issues));
     json_object_set_new(object, "linked", share_to_json(section->linked, section->issues));
     json_object_set_new(object, "duplicates", tally_to_json(&section->duplicates, TOP_MATCHES));
@@ -230,43 +242,67 @@ static int compare_sections(const void *first, const void *second)
     return strcmp(one->project, other->project);
 }
 
-/* A Section for each project, the busiest first. */
-static GPtrArray *judge_issues(Scorecard *scorecard, guint start, Section *all)
+static Issue *issue_at(const Scorecard *scorecard, guint place)
+{
+    return &g_array_index(scorecard->issues, Issue, place);
+}
+
+/* Gives each issue the section of its project. */
+static GPtrArray *divide_by_project(Scorecard *scorecard)
 {
     GPtrArray *sections = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_project = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < scorecard->issues->len; i++) {
+        Issue *issue = issue_at(scorecard, i);
+        issue->section = g_hash_table_lookup(by_project, issue->project);
+        if (!issue->section) {
+            issue->section = g_new0(Section, 1);
+            issue->section->project = issue->project;
+            g_hash_table_insert(by_project, (char *)issue->project, issue->section);
+            g_ptr_array_add(sections, issue->section);
+        }
+        issue->place_in_project = issue->section->total++;
+    }
+    return sections;
+}
+
+static gboolean is_judged(const Issue *issue)
+{
+    return issue->place_in_project >= issue->section->total / 2;
+}
+
+/* Where people mark no duplicates, the bot's can be called neither right nor wrong. */
+static void judge_issues(Scorecard *scorecard, Section *all)
+{
     find_first_members(scorecard);
     for (guint i = 0; i < scorecard->issues->len; i++) {
-        const Issue *issue = &g_array_index(scorecard->issues, Issue, i);
-        Section *section = g_hash_table_lookup(by_project, issue->project);
-        if (!section) {
-            section = g_new0(Section, 1);
-            section->project = issue->project;
-            g_hash_table_insert(by_project, (char *)issue->project, section);
-            g_ptr_array_add(sections, section);
-        }
-        if (i < start)
-            continue;
-        Outcome duplicate = judge_matches(issue);
-        section_add(section, issue, &duplicate);
-        section_add(all, issue, &duplicate);
+        Issue *issue = issue_at(scorecard, i);
+        issue->duplicate = judge_matches(issue);
+        issue->section->marks_duplicates |= is_judged(issue) && issue->duplicate.known;
     }
-    g_ptr_array_sort(sections, compare_sections);
-    return sections;
+    for (guint i = 0; i < scorecard->issues->len; i++) {
+        Issue *issue = issue_at(scorecard, i);
+        if (!is_judged(issue))
+            continue;
+        issue->duplicate.checkable &= issue->section->marks_duplicates;
+        section_add(issue->section, issue);
+        section_add(all, issue);
+    }
 }
 
 json_t *scorecard_result(Scorecard *scorecard)
 {
-    guint count = scorecard->issues->len, start = count / 2;
     Section all = {0};
-    g_autoptr(GPtrArray) sections = judge_issues(scorecard, start, &all);
+    g_autoptr(GPtrArray) sections = divide_by_project(scorecard);
+    judge_issues(scorecard, &all);
+    g_ptr_array_sort(sections, compare_sections);
     json_t *projects = json_array();
     for (guint i = 0; i < sections->len; i++)
         json_array_append_new(projects, section_to_json(sections->pdata[i]));
-    Issue first = count ? g_array_index(scorecard->issues, Issue, start) : (Issue){0};
-    g_autofree char *since = first.created_at ? timestamp_to_iso(first.created_at) : NULL;
-    return json_pack("{si ss? ss? so so so s[s]}", "issues", count, "from", first.id, "since",
-                     since, "overall", section_to_json(&all), "projects", projects, "flatters",
-                     what_flatters(&all), "understates",
+    json_t *overall = section_to_json(&all);
+    return json_pack("{si sO sO so so so s[s]}", "issues", scorecard->issues->len, "from",
+                     json_object_get(overall, "from"), "since", json_object_get(overall, "since"),
+                     "overall", overall, "projects", projects, "flatters", what_flatters(&all),
+                     "understates",
                      "A duplicate is right only if people linked it too, and people miss some.");
 }

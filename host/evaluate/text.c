@@ -5,6 +5,14 @@
 
 enum { WIDTH = 92, MAX_NAME = 200 };
 
+static const char legend[] =
+    "\nHow to read the columns:\n"
+    "  Speaks on             The share of issues where the bot was sure enough to say it.\n"
+    "  Then right            How often people agreed when it did. This is what readers see.\n"
+    "  First guess right     Where people gave an answer, how often it was the best guess.\n"
+    "  Right answer          How often it was among the best few guesses.\n"
+    "A setting goes in the source's section of the configuration.\n";
+
 static int number(const json_t *object, const char *key)
 {
     return (int)json_integer_value(json_object_get(object, key));
@@ -43,7 +51,7 @@ static gboolean append_topic(GString *text, const json_t *topic, const char *tit
     g_autofree char *spoke = evaluation_share_to_text(json_object_get(topic, "spoke"), FALSE);
     g_string_append_printf(text, "  %-22s%-12s", title, spoke);
     if (!known) {
-        g_string_append_printf(text, "too little data: %s\n", lack);
+        g_string_append_printf(text, "Nothing to check against: %s\n", lack);
         return FALSE;
     }
     g_autofree char *right = evaluation_share_to_text(json_object_get(topic, "right"), TRUE);
@@ -52,6 +60,20 @@ static gboolean append_topic(GString *text, const json_t *topic, const char *tit
     g_string_append_printf(text, "%-19s%-19s%s in the top %d\n", right, first, top,
                            number(topic, "top_size"));
     return known < TALLY_MIN_CASES || (checked && checked < TALLY_MIN_CASES);
+}
+
+static void append_switches(GString *text, const json_t *switches)
+{
+    size_t i;
+    const json_t *each;
+    json_array_foreach (switches, i, each) {
+        const char *setting = json_string_value(json_object_get(each, "setting"));
+        g_string_append_printf(text, "  %s: ", json_string_value(json_object_get(each, "topic")));
+        if (setting)
+            g_string_append_printf(text, "fit for `%s`", setting);
+        g_string_append_printf(text, "%s (%s).\n", setting ? "" : "leave off",
+                               json_string_value(json_object_get(each, "reason")));
+    }
 }
 
 static void append_section(GString *text, const json_t *section, const char *title)
@@ -82,6 +104,7 @@ static void append_section(GString *text, const json_t *section, const char *tit
             append_topic(text, json_object_get(section, topics[i][0]), topics[i][1], topics[i][2]);
     if (thin)
         g_string_append(text, "  * too little data to give a rate\n");
+    append_switches(text, json_object_get(section, "switches"));
 }
 
 static void append_notes(GString *text, const json_t *result, const char *key, const char *title)
@@ -114,12 +137,10 @@ char *evaluation_to_text(const json_t *result)
                                "estimate takes about %d.\n",
                                issues, issues == 1 ? "" : "s", 2 * TALLY_MIN_CASES);
     GString *text = g_string_new(NULL);
-    g_autofree char *from = name(result, "from");
-    const char *since = json_string_value(json_object_get(result, "since"));
     g_string_append_printf(text,
                            "Each of %d issues was triaged on what came before it.\n"
-                           "The figures are for the newer half, from %s%s%.10s.\n",
-                           issues, from, since ? " of " : "", since ? since : "");
+                           "The figures are for the newer half of each project's issues.\n",
+                           issues);
     if (json_array_size(projects) > 1)
         append_section(text, overall, "All projects");
     size_t i;
@@ -128,6 +149,7 @@ char *evaluation_to_text(const json_t *result)
         g_autofree char *title = name(project, "project");
         append_section(text, project, title);
     }
+    g_string_append(text, legend);
     append_notes(text, result, "flatters", "What flatters these figures:");
     append_notes(text, result, "understates", "What understates them:");
     return g_string_free(text, FALSE);

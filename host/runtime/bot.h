@@ -22,7 +22,7 @@ struct Bot {
     char *api_token;
     GPtrArray *sources;
     GPtrArray *servers;
-    struct Evaluator *evaluator; /* the dashboard's; `serve` owns it */
+    struct Dashboard *dashboard; /* `serve` owns it */
 
     uv_timer_t *tick;
     uv_signal_t *signals[3];

@@ -5,6 +5,7 @@
 enum {
     JOBS_MICROSECONDS = 20000, /* the longest that jobs keep background work waiting */
     IDLE_MICROSECONDS = 1000000,
+    REBUILD_STEPS = 10,
 };
 
 typedef struct {
@@ -25,6 +26,7 @@ struct EngineThread {
     atomic_bool respond;
     atomic_bool hurry;
     atomic_bool failing;
+    atomic_int indexing_steps; /* in a row */
 };
 
 static void run_job(EngineThread *thread, Job *job)
@@ -59,6 +61,7 @@ static Step work_in_background(EngineThread *thread)
     else if (!failing && thread->failing)
         g_message("the database can be written again");
     thread->failing = failing;
+    thread->indexing_steps = step == STEP_INDEXING ? thread->indexing_steps + 1 : 0;
     if (engine_take_news(thread->engine))
         loop_queue_post(thread->loop_queue, thread->news, thread->news_context);
     return step;
@@ -120,6 +123,11 @@ void engine_thread_respond(EngineThread *thread)
 gboolean engine_thread_is_failing(EngineThread *thread)
 {
     return thread->failing;
+}
+
+gboolean engine_thread_is_rebuilding(EngineThread *thread)
+{
+    return thread->indexing_steps >= REBUILD_STEPS;
 }
 
 void engine_thread_hurry(EngineThread *thread)

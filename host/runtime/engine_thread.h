@@ -17,13 +17,15 @@ typedef enum {
 /* The loop gets `news` when an action or a link has been queued. */
 EngineThread *engine_thread_start(Engine *engine, LoopQueue *loop_queue, CmCallback news,
                                   void *context);
-/* Runs `work` on the engine's thread, then `done` on the loop. */
+/* From any thread: runs `work` on the engine's thread, then `done` on the loop. */
 void engine_thread_post(EngineThread *thread, JobTiming timing, EngineJob work, CmCallback done,
                         void *context);
 /* Until this is called, reports are indexed but not triaged. */
 void engine_thread_respond(EngineThread *thread);
 /* Whether the last try at writing failed. */
 gboolean engine_thread_is_failing(EngineThread *thread);
+/* From any thread: whether indexing has gone on for more than a moment. */
+gboolean engine_thread_is_rebuilding(EngineThread *thread);
 /* From now on, jobs run without waiting for background work, and none of that is done. */
 void engine_thread_hurry(EngineThread *thread);
 /* Runs the jobs that are left. The engine is the caller's again. */

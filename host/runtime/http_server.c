@@ -131,6 +131,10 @@ void exchange_answer(Exchange *exchange, guint status, const char *type, const c
 
 void exchange_refuse(Exchange *exchange, guint status, const char *message)
 {
+    if (exchange->refuse) {
+        exchange->refuse(exchange, status, message);
+        return;
+    }
     json_auto_t *json = json_pack("{so}", "error", text_to_json(message));
     g_autofree char *line = json_to_line(json);
     g_autofree char *body = g_strconcat(line, "\n", NULL);
@@ -166,7 +170,8 @@ static Conversation *begin(HttpServer *server, struct MHD_Connection *connection
                            headers_new(),
                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                            g_string_new(NULL),
-                           server->on_loopback};
+                           server->on_loopback,
+                           NULL};
     conversation->server = server;
     conversation->connection = connection;
     conversation->answer_headers = names_new();

@@ -9,13 +9,15 @@ typedef struct HttpServer HttpServer;
 
 /* One request and its answer. It lasts until it is answered, and until then any thread may read it.
  */
-typedef struct {
+typedef struct Exchange {
     const char *method;
     const char *path;
     CmHeaders *headers;
     GHashTable *query;
     GString *body;
     gboolean on_loopback; /* the server listens there alone */
+    /* If `admit` sets this, it answers in place of exchange_refuse's JSON. */
+    void (*refuse)(struct Exchange *exchange, guint status, const char *message);
 } Exchange;
 
 typedef struct {

@@ -11,9 +11,11 @@ GPtrArray *inbox_ids(Store *store, const InboxFilter *filter, int most)
         store,
         "SELECT id FROM reports INDEXED BY reports_in_inbox WHERE kind <> 'change'"
         " AND (created_at, id) < (?1, ?2) AND (?3 IS NULL OR project = ?3)"
-        " AND (?4 IS NULL OR source = ?4) AND (?5 IS NULL OR EXISTS (SELECT 1 FROM replies"
-        "  INDEXED BY replies_by_verdict WHERE known = (?5 = 'known') AND report = id"
-        "  AND triage IS NOT NULL)) ORDER BY created_at DESC, id DESC LIMIT ?6",
+        " AND (?4 IS NULL OR source = ?4) AND (?5 IS NULL OR iif(id IN (SELECT id FROM reports"
+        "  WHERE instr(head, char(34) || 'duplicate_of' || char(34, 58))),"
+        "  ?5 = 'known', EXISTS (SELECT 1 FROM replies INDEXED BY replies_by_verdict"
+        "  WHERE known = (?5 = 'known') AND report = id AND triage IS NOT NULL)))"
+        " ORDER BY created_at DESC, id DESC LIMIT ?6",
         "issssn", until, filter->before, filter->project, filter->source, filter->verdict, most);
 }
 
@@ -51,4 +53,14 @@ json_t *inbox_counts(Store *store)
                      "SELECT (SELECT count(*) FROM reports) AS reports,"
                      " (SELECT count(*) FROM replies WHERE pending) AS pending_triages",
                      "");
+}
+
+gint64 inbox_report_count(Store *store)
+{
+    return store_number(store, "SELECT count(*) FROM reports", "");
+}
+
+gboolean inbox_has_private_issue(Store *store)
+{
+    return store_number(store, "SELECT 1 FROM reports WHERE kind = 'issue' AND private", "") != 0;
 }

@@ -21,3 +21,5 @@ GPtrArray *inbox_projects(Store *store);
 gint64 inbox_newest_time(Store *store, gint64 now);
 /* How many reports are stored, and how many wait for a triage. */
 json_t *inbox_counts(Store *store);
+gint64 inbox_report_count(Store *store);
+gboolean inbox_has_private_issue(Store *store);

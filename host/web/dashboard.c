@@ -3,6 +3,7 @@
 #include <microhttpd.h>
 #include <string.h>
 
+#include "engine/reader.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "web/html/assets.h"
@@ -12,6 +13,15 @@
 #define CONTENT_POLICY                                                                             \
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "  \
     "frame-ancestors 'none'"
+#define HTML_TYPE "text/html; charset=utf-8"
+
+enum { PAGE_THREADS = 4, PASTE_THREADS = 2 };
+
+struct Dashboard {
+    GThreadPool *pages;
+    GThreadPool *pastes; /* apart, since a paste may be long, or wait for the index */
+    Surveys surveys;
+};
 
 typedef struct {
     const char *name; /* of its address and its template */
@@ -28,10 +38,9 @@ static const Page pages[] = {
 
 typedef struct {
     Visit visit;
+    Bot *bot;
     Exchange *exchange;
-    Redactor *redactor;
     const Page *page;
-    gboolean wants_json;
     guint status;
     char *body;
 } Request;
@@ -53,25 +62,71 @@ static void hide_secrets(Redactor *redactor, json_t *json)
         json_string_set(json, hidden);
 }
 
-static gboolean any_source_fails(const json_t *sources)
+/* Links are relative, so that a proxy may serve the dashboard under any path. */
+static json_t *way_to_root(const char *path)
 {
-    for (size_t i = 0; i < json_array_size(sources); i++)
-        if (json_is_string(json_object_get(json_array_get(sources, i), "error")))
-            return TRUE;
-    return FALSE;
+    g_autoptr(GString) way = g_string_new("./");
+    for (const char *at = strchr(path, '/'); at && (at = strchr(at + 1, '/'));)
+        g_string_append(way, "../");
+    return json_string(way->str);
 }
 
-static char *write_html(const Request *request, json_t *data)
+static char *write_html(const Exchange *exchange, const char *name, const char *title,
+                        json_t *sources, json_t *data)
 {
-    const char *name = request->status == MHD_HTTP_OK ? request->page->name : "error";
     json_auto_t *frame =
-        json_pack("{ss ss sb sO}", "page", name, "title", request->page->title, "trouble",
-                  any_source_fails(request->visit.sources), "data", data);
+        json_pack("{ss ss so sb sO}", "page", name, "title", title, "root",
+                  way_to_root(exchange->path), "trouble", sources_any_fails(sources), "data", data);
     GString *html = g_string_new(NULL);
     template_render(html, "top", frame);
     template_render(html, name, data);
     template_render(html, "bottom", frame);
     return g_string_free(html, FALSE);
+}
+
+static char *write_error(const Exchange *exchange, guint status, const char *message)
+{
+    json_auto_t *data =
+        json_pack("{so sb so}", "error", text_to_json(message), "missing",
+                  status == MHD_HTTP_NOT_FOUND, "root", way_to_root(exchange->path));
+    return write_html(exchange, "error", MHD_get_reason_phrase_for(status), NULL, data);
+}
+
+static void answer(Exchange *exchange, guint status, const char *type, const char *body)
+{
+    exchange_add_header(exchange, "Content-Security-Policy", CONTENT_POLICY);
+    exchange_add_header(exchange, "Referrer-Policy", "same-origin");
+    exchange_add_header(exchange, "Cache-Control", "private, no-cache");
+    exchange_answer(exchange, status, type, body);
+}
+
+void dashboard_refuse(Exchange *exchange, guint status, const char *message)
+{
+    g_autofree char *html = write_error(exchange, status, message);
+    answer(exchange, status, HTML_TYPE, html);
+}
+
+static void send_page(void *context)
+{
+    g_autofree Request *request = context;
+    answer(request->exchange, request->status,
+           request->visit.wants_json ? "application/json" : HTML_TYPE, request->body);
+    g_free(request->body);
+    json_decref(request->visit.sources);
+}
+
+/* One transaction, so that a page's parts agree. */
+static json_t *gather(Request *request, GError **error)
+{
+    g_autoptr(Engine) reader = engine_open_reader(request->bot->engine, error);
+    if (!reader)
+        return NULL;
+    request->visit.reader = reader;
+    request->visit.store = engine_store(reader);
+    store_begin(request->visit.store);
+    json_auto_t *data = request->page->gather(&request->visit, error);
+    store_commit(request->visit.store, *error ? NULL : error);
+    return *error ? NULL : json_incref(data);
 }
 
 static guint status_of(const json_t *data, const GError *error)
@@ -82,40 +137,27 @@ static guint status_of(const json_t *data, const GError *error)
                                                                    : MHD_HTTP_BAD_REQUEST;
 }
 
-static void write_page(Engine *engine, void *context)
+static void write_page(void *context, G_GNUC_UNUSED void *unused)
 {
     Request *request = context;
-    request->visit.engine = engine;
-    request->visit.store = engine_store(engine);
+    const Page *page = request->page;
     g_autoptr(GError) error = NULL;
-    json_auto_t *found = request->page->gather(&request->visit, &error);
-    store_check(request->visit.store, error ? NULL : &error);
-    request->status = status_of(found, error);
-    json_auto_t *data =
-        request->status == MHD_HTTP_OK
-            ? json_incref(found)
-            : json_pack("{so}", "error",
-                        error ? text_to_json(error->message)
-                              : json_sprintf("no such %s is stored", request->page->name));
-    hide_secrets(request->redactor, data);
-    request->body = request->wants_json ? json_to_line(data) : write_html(request, data);
-}
-
-static void answer(Exchange *exchange, guint status, const char *type, const char *body)
-{
-    exchange_add_header(exchange, "Content-Security-Policy", CONTENT_POLICY);
-    exchange_add_header(exchange, "Referrer-Policy", "no-referrer");
-    exchange_add_header(exchange, "Cache-Control", "private, no-cache");
-    exchange_answer(exchange, status, type, body);
-}
-
-static void send_page(void *context)
-{
-    g_autofree Request *request = context;
-    answer(request->exchange, request->status,
-           request->wants_json ? "application/json" : "text/html; charset=utf-8", request->body);
-    g_free(request->body);
-    json_decref(request->visit.sources);
+    json_auto_t *data = gather(request, &error);
+    request->status = status_of(data, error);
+    if (!data)
+        data = json_pack("{so}", "error",
+                         error ? text_to_json(error->message)
+                               : json_sprintf("no such %s is stored", page->name));
+    hide_secrets(request->bot->redactor, data);
+    if (request->visit.wants_json)
+        request->body = json_to_line(data);
+    else if (request->status == MHD_HTTP_OK)
+        request->body =
+            write_html(request->exchange, page->name, page->title, request->visit.sources, data);
+    else
+        request->body = write_error(request->exchange, request->status,
+                                    json_string_value(json_object_get(data, "error")));
+    loop_queue_post(request->bot->loop_queue, send_page, request);
 }
 
 static const Page *page_at(const char *path)
@@ -128,18 +170,18 @@ static const Page *page_at(const char *path)
 
 void dashboard_serve_page(Bot *bot, Exchange *exchange)
 {
+    Dashboard *dashboard = bot->dashboard;
     Request *request = g_new(Request, 1);
-    *request = (Request){.visit = {.evaluator = bot->evaluator,
-                                   .exchange = exchange,
-                                   .sources = sources_observe(bot)},
+    *request = (Request){.visit = {.exchange = exchange,
+                                   .wants_json = g_str_has_prefix(exchange->path, "/api/"),
+                                   .sources = sources_observe(bot),
+                                   .surveys = &dashboard->surveys,
+                                   .engine = bot->engine,
+                                   .engine_thread = bot->thread},
+                         .bot = bot,
                          .exchange = exchange,
-                         .redactor = bot->redactor,
-                         .page = page_at(exchange->path),
-                         .wants_json = g_str_has_prefix(exchange->path, "/api/")};
-    gboolean triages = request->page->gather == page_search &&
-                       (exchange->body->len || visit_parameter(&request->visit, "q"));
-    engine_thread_post(bot->thread, triages ? JOB_WHEN_INDEXED : JOB_IN_TURN, write_page, send_page,
-                       request);
+                         .page = page_at(exchange->path)};
+    g_thread_pool_push(exchange->body->len ? dashboard->pastes : dashboard->pages, request, NULL);
 }
 
 void dashboard_serve_asset(G_GNUC_UNUSED Bot *bot, Exchange *exchange)
@@ -147,4 +189,21 @@ void dashboard_serve_asset(G_GNUC_UNUSED Bot *bot, Exchange *exchange)
     answer(exchange, MHD_HTTP_OK,
            g_str_has_suffix(exchange->path, ".css") ? "text/css; charset=utf-8" : "image/svg+xml",
            asset_text(exchange->path + 1));
+}
+
+Dashboard *dashboard_new(void)
+{
+    Dashboard *dashboard = g_new(Dashboard, 1);
+    *dashboard = (Dashboard){g_thread_pool_new(write_page, NULL, PAGE_THREADS, TRUE, NULL),
+                             g_thread_pool_new(write_page, NULL, PASTE_THREADS, TRUE, NULL),
+                             {.accuracy = survey_new(accuracy_survey)}};
+    return dashboard;
+}
+
+void dashboard_free(Dashboard *dashboard)
+{
+    g_thread_pool_free(dashboard->pages, FALSE, TRUE);
+    g_thread_pool_free(dashboard->pastes, FALSE, TRUE);
+    survey_free(dashboard->surveys.accuracy);
+    g_free(dashboard);
 }

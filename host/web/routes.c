@@ -56,8 +56,8 @@ static const Route routes[] = {
     {"GET", "/api/failure", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/search", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/search", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"POST", "/search", ACCESS_GUARDED, MAX_TRIAGE_BYTES, dashboard_serve_page},
-    {"POST", "/api/search", ACCESS_GUARDED, MAX_TRIAGE_BYTES, dashboard_serve_page},
+    {"POST", "/search", ACCESS_GUARDED, MAX_PASTE_BYTES, dashboard_serve_page},
+    {"POST", "/api/search", ACCESS_GUARDED, MAX_PASTE_BYTES, dashboard_serve_page},
     {"GET", "/accuracy", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/accuracy", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/sources", ACCESS_GUARDED, 0, dashboard_serve_page},
@@ -112,10 +112,22 @@ static gboolean is_local(const Exchange *exchange)
                                           G_REGEX_CASELESS | G_REGEX_RAW, 0));
 }
 
+/* A program gets JSON, and a person a page. */
+static gboolean wants_page(const Exchange *exchange, const Route *route)
+{
+    const char *accepted = headers_get(exchange->headers, "Accept");
+    if (g_str_has_prefix(exchange->path, "/api/"))
+        return FALSE;
+    return route ? route->handle == dashboard_serve_page
+                 : accepted && strstr(accepted, "text/html");
+}
+
 static gsize admit(Bot *bot, Exchange *exchange, gboolean hooks, gboolean guarded)
 {
     const Route *route = find_route(exchange, FALSE);
     const Route *known = route ? route : find_route(exchange, TRUE);
+    if (guarded && (is_local(exchange) || has_token(bot, exchange)) && wants_page(exchange, known))
+        exchange->refuse = dashboard_refuse;
     if (!known || (known->access == ACCESS_HOOK && !hooks) ||
         (known->access == ACCESS_GUARDED && !guarded)) {
         exchange_refuse(exchange, MHD_HTTP_NOT_FOUND, "there is nothing at this address");

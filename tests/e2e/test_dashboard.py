@@ -170,16 +170,17 @@ def test_a_rising_failure_without_an_issue_leads_the_list(site):
     assert site.texts(".stack h3") == ["nightly 7", "nightly 3"]
 
 
-def test_only_the_frames_that_two_stacks_share_are_marked(site):
+def test_two_stacks_are_aligned_and_their_differences_marked(site):
     (one,), (other,) = (site.api("search", q=frame)["failures"]
                         for frame in ("clone_exit_test", "sink_stores"))
-    site.open("failure", fingerprint=one["fingerprint"], **{"with": other["issue"]["id"]})
-    left, right = (site.texts(f".stack:nth-child({side}) li") for side in (1, 2))
-    shared = [frame for frame in left if frame in right]
-    assert shared and left[0] not in shared
-    assert site.texts(".stack mark") == shared + shared
-    assert len({stack.rect["y"] for stack in site.browser.find_elements(By.CLASS_NAME, "stack")}
-               ) == 1
+    site.open("failure", fingerprint=one["fingerprint"])
+    site.find("[name=with]").clear()
+    site.find("[name=with]").send_keys(other["issue"]["id"])
+    site.follow("#stacks button")
+    left, right = (site.texts(f".same td:nth-child({side}) span + span") for side in (1, 2))
+    assert left and left == right
+    differing = " ".join(site.texts(".differs"))
+    assert "clone_exit_test" in differing and "sink_stores" in differing
 
 
 def test_a_pasted_log_is_triaged_and_not_stored(site):

@@ -3,6 +3,7 @@
 #include <md4c-html.h>
 #include <string.h>
 
+#include "model/reason.h"
 #include "model/report.h"
 #include "model/text.h"
 #include "web/html/formats.h"
@@ -41,14 +42,19 @@ void comment_html(GString *html, const json_t *text)
     g_string_append(html, "</details>");
 }
 
+static void append_reason_part(ReasonPart part, const char *text, void *html)
+{
+    g_autofree char *address =
+        part == REASON_REPORT ? g_uri_escape_string(text, NULL, FALSE) : NULL;
+    if (address)
+        g_string_append_printf(html, "<a href=\"report?id=%s\">", address);
+    g_string_append(html, part == REASON_QUOTE ? "<code>" : "");
+    append_escaped(html, text, -1);
+    g_string_append(html, address ? "</a>" : part == REASON_QUOTE ? "</code>" : "");
+}
+
 void reason_html(GString *html, const json_t *text)
 {
     g_autofree char *reason = text_from_json(text);
-    g_auto(GStrv) parts = g_strsplit(reason, "`", -1);
-    for (gsize i = 0; parts[i]; i++) {
-        gboolean quoted = i % 2 == 1;
-        g_string_append(html, quoted ? "<code>" : "");
-        append_escaped(html, parts[i], -1);
-        g_string_append(html, quoted ? "</code>" : "");
-    }
+    reason_visit(reason, append_reason_part, html);
 }

@@ -6,5 +6,5 @@
 
 /* Shows the text of one of the bot's comments as its readers see it. HTML in it stays text. */
 void comment_html(GString *html, const json_t *text);
-/* Shows a reason, with what it quotes in backticks as code. */
+/* Shows a reason from reason_new, with what it quotes as code and its reports as links. */
 void reason_html(GString *html, const json_t *text);

@@ -28,10 +28,28 @@ static char *as_plural(const json_t *count)
     return g_strdup(json_integer_value(count) == 1 ? "" : "s");
 }
 
-static char *as_query(const json_t *value)
+static char *escape_for_query(const json_t *value)
 {
+    if (json_is_integer(value))
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     g_autofree char *text = text_from_json(value);
     return g_uri_escape_string(text, NULL, FALSE);
+}
+
+/* An object gives "name=value&" for each of its texts. */
+static char *as_query(const json_t *value)
+{
+    if (!json_is_object(value))
+        return escape_for_query(value);
+    GString *query = g_string_new(NULL);
+    const char *name;
+    json_t *each;
+    json_object_foreach ((json_t *)value, name, each) {
+        g_autofree char *escaped = json_is_string(each) ? escape_for_query(each) : NULL;
+        if (escaped)
+            g_string_append_printf(query, "%s=%s&", name, escaped);
+    }
+    return g_string_free(query, FALSE);
 }
 
 static char *as_percent(const json_t *fraction)

@@ -5,22 +5,9 @@
 #include "store/replies.h"
 #include "store/trends.h"
 #include "web/pages/parts.h"
+#include "web/pages/stacks.h"
 
 enum { MOST_OCCURRENCES = 50, MOST_NAMES = 8, MOST_ISSUES = 10 };
-
-static gboolean has_frame(const Signature *signature, const char *frame)
-{
-    return signature &&
-           g_ptr_array_find_with_equal_func(signature->frames, frame, g_str_equal, NULL);
-}
-
-static guint shared_frames(const Signature *signature, const Signature *other)
-{
-    guint shared = 0;
-    for (guint i = 0; i < signature->frames->len; i++)
-        shared += has_frame(other, signature->frames->pdata[i]);
-    return shared;
-}
 
 /* The report's signature with that fingerprint; or else, given `like`, the one most like it. */
 static Signature *signature_in(Store *store, const char *id, const char *fingerprint,
@@ -33,7 +20,8 @@ static Signature *signature_in(Store *store, const char *id, const char *fingerp
         const Signature *signature = signatures->pdata[i];
         if (g_str_equal(signature->fingerprint, fingerprint))
             return signature_copy(signature);
-        if (like && (!best || shared_frames(signature, like) > shared_frames(best, like)))
+        if (like &&
+            (!best || stacks_shared_frames(signature, like) > stacks_shared_frames(best, like)))
             best = signature;
     }
     return best ? signature_copy(best) : NULL;
@@ -42,14 +30,9 @@ static Signature *signature_in(Store *store, const char *id, const char *fingerp
 static json_t *stack_of(Store *store, const char *id, const Signature *signature,
                         const Signature *other)
 {
-    json_t *frames = json_array();
-    for (guint i = 0; signature && i < signature->frames->len; i++) {
-        const char *frame = signature->frames->pdata[i];
-        json_array_append_new(frames, json_pack("{so sb}", "name", text_to_json(frame), "shared",
-                                                has_frame(other, frame)));
-    }
     return json_pack("{so? so so}", "report", inbox_heading(store, id), "summary",
-                     part_text(signature ? signature->summary : NULL), "frames", frames);
+                     part_text(signature ? signature->summary : NULL), "frames",
+                     stacks_frames(signature, other));
 }
 
 static json_t *compare_stacks(Store *store, const char *fingerprint, const char *id,
@@ -57,13 +40,14 @@ static json_t *compare_stacks(Store *store, const char *fingerprint, const char 
 {
     json_t *stacks = json_array();
     g_autoptr(Signature) own = signature_in(store, id, fingerprint, NULL);
-    if (!own)
-        return stacks;
-    g_autoptr(Signature) other = signature_in(store, other_id, fingerprint, own);
-    json_array_append_new(stacks, stack_of(store, id, own, other));
-    if (store_report_key(store, other_id))
+    g_autoptr(Signature) other = own ? signature_in(store, other_id, fingerprint, own) : NULL;
+    if (own)
+        json_array_append_new(stacks, stack_of(store, id, own, other));
+    gboolean paired = own && store_report_key(store, other_id);
+    if (paired)
         json_array_append_new(stacks, stack_of(store, other_id, other, own));
-    return stacks;
+    return json_pack("{so so so}", "stacks", stacks, "aligned", stacks_align(own, other), "with",
+                     part_text(paired ? other_id : NULL));
 }
 
 /* What the report's triage linked, less the failure's own issues. */
@@ -78,14 +62,6 @@ static GPtrArray *related_reports(Store *store, const char *id, const GPtrArray 
             names_add(related, match->id);
     }
     return related;
-}
-
-static json_t *headings_of(Store *store, const GPtrArray *ids)
-{
-    json_t *headings = json_array();
-    for (guint i = 0; i < ids->len; i++)
-        json_array_append_new(headings, inbox_heading(store, ids->pdata[i]));
-    return headings;
 }
 
 static const char *first_other(const GPtrArray *ids, const char *id)
@@ -116,13 +92,13 @@ json_t *page_failure(const Visit *visit, G_GNUC_UNUSED GError **error)
     if (!other)
         other = first_other(related, id);
     json_object_update_new(
-        json,
-        json_pack("{so so so so so so so so so}", "period", period_to_json(period), "by_project",
-                  trends_breakdown(store, fingerprint, BY_PROJECT, MOST_NAMES), "by_platform",
-                  trends_breakdown(store, fingerprint, BY_PLATFORM, MOST_NAMES), "by_machine",
-                  trends_breakdown(store, fingerprint, BY_MACHINE, MOST_NAMES), "issues",
-                  headings_of(store, issues), "related", headings_of(store, related), "report",
-                  part_text(id), "stacks", compare_stacks(store, fingerprint, id, other),
-                  "occurrences", trends_occurrences(store, fingerprint, MOST_OCCURRENCES)));
+        json, json_pack("{so so so so so so so so}", "period", period_to_json(period), "by_project",
+                        trends_breakdown(store, fingerprint, BY_PROJECT, MOST_NAMES), "by_platform",
+                        trends_breakdown(store, fingerprint, BY_PLATFORM, MOST_NAMES), "by_machine",
+                        trends_breakdown(store, fingerprint, BY_MACHINE, MOST_NAMES), "issues",
+                        part_headings(store, issues), "related", part_headings(store, related),
+                        "report", part_text(id), "occurrences",
+                        trends_occurrences(store, fingerprint, MOST_OCCURRENCES)));
+    json_object_update_new(json, compare_stacks(store, fingerprint, id, other));
     return json;
 }

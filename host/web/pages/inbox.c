@@ -1,7 +1,7 @@
 #include "web/pages/pages.h"
 
-#include "model/error.h"
 #include "store/inbox.h"
+#include "web/pages/paging.h"
 #include "web/pages/parts.h"
 
 enum { REPORTS_PER_PAGE = 25 };
@@ -19,15 +19,12 @@ json_t *page_inbox(const Visit *visit, GError **error)
     const InboxFilter filter = {visit_parameter(visit, "project"), visit_parameter(visit, "source"),
                                 visit_parameter(visit, "verdict"),
                                 visit_parameter(visit, "before")};
-    if (filter.verdict && !g_str_equal(filter.verdict, "new") &&
-        !g_str_equal(filter.verdict, "known")) {
-        fail(error, ERROR_INPUT, "\"verdict\" must be \"new\" or \"known\"");
+    if (!visit_check_choice(visit, "verdict", (const char *[]){"new", "known", NULL}, error))
         return NULL;
-    }
     g_autoptr(GPtrArray) ids = inbox_ids(visit->store, &filter, REPORTS_PER_PAGE + 1);
     json_t *reports = json_array();
     for (guint i = 0; i < MIN(ids->len, REPORTS_PER_PAGE); i++)
-        json_array_append_new(reports, part_report(visit->engine, ids->pdata[i], NULL));
+        json_array_append_new(reports, part_report(visit, ids->pdata[i], NULL));
     const char *next = ids->len > REPORTS_PER_PAGE ? ids->pdata[REPORTS_PER_PAGE - 1] : NULL;
     return json_pack("{s{so so so so} so so so so}", "filter", "project", part_text(filter.project),
                      "source", part_text(filter.source), "verdict", part_text(filter.verdict),

@@ -2,14 +2,21 @@
 #pragma once
 
 #include "runtime/bot.h"
-#include "web/evaluator.h"
+#include "web/survey.h"
 
 typedef struct {
-    Engine *engine;
-    Store *store;
-    Evaluator *evaluator;
+    Survey *accuracy;
+} Surveys;
+
+typedef struct {
     const Exchange *exchange;
+    gboolean wants_json;
     json_t *sources; /* from sources_observe */
+    const Surveys *surveys;
+    Engine *reader; /* the visit's own */
+    Store *store;   /* the reader's */
+    Engine *engine; /* the bot's: only for the calls that any thread may make */
+    EngineThread *engine_thread;
 } Visit;
 
 /* NULL for a parameter that is absent or empty. */
@@ -19,7 +26,7 @@ static inline const char *visit_parameter(const Visit *visit, const char *name)
     return value && *value ? value : NULL;
 }
 
-/* These run on the engine's thread. NULL without `error` means that there is no such thing. */
+/* NULL without `error` means that there is no such thing. */
 json_t *page_inbox(const Visit *visit, GError **error);
 json_t *page_report(const Visit *visit, GError **error);
 json_t *page_failures(const Visit *visit, GError **error);
@@ -28,5 +35,8 @@ json_t *page_search(const Visit *visit, GError **error);
 json_t *page_accuracy(const Visit *visit, GError **error);
 json_t *page_sources(const Visit *visit, GError **error);
 
+json_t *accuracy_survey(Engine *reader, Progress progress, GError **error);
+
 /* On the loop: how each source stands. */
 json_t *sources_observe(const Bot *bot);
+gboolean sources_any_fails(const json_t *sources);

@@ -1,10 +1,14 @@
 #include "web/pages/parts.h"
 
 #include "engine/verdict.h"
+#include "match/remarks/statements.h"
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/inbox.h"
 #include "store/trends.h"
+
+/* A match that is less likely than this tells a reader nothing. */
+#define LEAST_CHANCE_SHOWN 0.02
 
 enum { WEEK = 7, LEAST_RISING_COUNT = 3, RISING_FACTOR = 2 };
 
@@ -45,22 +49,44 @@ json_t *part_projects(Store *store)
     return projects;
 }
 
-json_t *part_triage(Store *store, const Triage *triage)
+json_t *part_headings(Store *store, const GPtrArray *ids)
 {
-    json_t *json = triage_to_json(triage);
+    json_t *headings = json_array();
+    for (guint i = 0; i < ids->len; i++)
+        json_array_append_new(headings, inbox_heading(store, ids->pdata[i]));
+    return headings;
+}
+
+/* In HTML a reason keeps its marks, so that the reports in it become links. */
+static json_t *triage_for(const Visit *visit, const Triage *triage)
+{
+    if (visit->wants_json)
+        return triage_to_json(triage);
+    g_autofree char *marked = triage_serialise(triage);
+    return json_loads(marked, JSON_ALLOW_NUL, NULL);
+}
+
+json_t *part_triage(const Visit *visit, const Triage *triage)
+{
+    json_t *json = triage_for(visit, triage);
     json_t *matches = json_object_get(json, "matches");
-    int likely = 0;
+    int likely = 0, possible = 0;
     for (guint i = triage->matches->len; i-- > 0;) {
         const Match *match = triage->matches->pdata[i];
-        json_t *heading = inbox_heading(store, match->id);
-        likely += heading && match->verdict != VERDICT_NONE;
-        if (heading)
-            json_object_update_new(json_array_get(matches, i), heading);
-        else
+        json_t *heading = inbox_heading(visit->store, match->id);
+        if (!heading) {
             json_array_remove(matches, i);
+            continue;
+        }
+        gboolean is_possible = !match->verdict && match->probability >= LEAST_CHANCE_SHOWN;
+        likely += match->verdict != VERDICT_NONE;
+        possible += is_possible;
+        json_object_set_new(heading, "possible", json_boolean(is_possible));
+        json_object_update_new(json_array_get(matches, i), heading);
     }
-    json_object_update_new(json, json_pack("{si si}", "likely", likely, "unlikely",
-                                           (int)json_array_size(matches) - likely));
+    json_object_update_new(json,
+                           json_pack("{si si si}", "likely", likely, "unlikely",
+                                     (int)json_array_size(matches) - likely, "possible", possible));
     return json;
 }
 
@@ -88,29 +114,56 @@ static const char *verdict_of(const Triage *triage)
     return best && best->verdict == VERDICT_DUPLICATE ? "known" : "new";
 }
 
-json_t *part_report(Engine *engine, const char *id, json_t **triage)
+void part_add_guesses(json_t *json, const json_t *triage)
+{
+    json_object_update_new(json, json_pack("{sO sO sO}", "match", first_shown(triage, "matches"),
+                                           "component", first_shown(triage, "components"),
+                                           "assignee", first_shown(triage, "assignees")));
+}
+
+static json_t *names_by_people(const GPtrArray *names, const GPtrArray *by_bot)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < names->len; i++)
+        if (!names_contain(by_bot, names->pdata[i]))
+            json_array_append_new(list, text_to_json(names->pdata[i]));
+    return list;
+}
+
+static json_t *people_decided(Store *store, const Report *report)
+{
+    g_autoptr(GPtrArray) originals = duplicates_by_people(report);
+    const char *id = originals->len ? originals->pdata[0] : report->duplicate_of;
+    json_t *original = id ? inbox_heading(store, id) : NULL;
+    if (id && !original)
+        original = json_pack("{so sb}", "id", text_to_json(id), "absent", TRUE);
+    return json_pack("{so? so so}", "duplicate_of", original, "components",
+                     names_by_people(report->components, report->bot_components), "assignees",
+                     names_by_people(report->assignees, report->bot_assignees));
+}
+
+json_t *part_report(const Visit *visit, const char *id, json_t **triage)
 {
     static const char *const states[] = {[COMMENT_POSTED] = "posted",
                                          [COMMENT_QUEUED] = "queued",
                                          [COMMENT_DRY_RUN] = "dry_run",
                                          [COMMENT_WITHHELD] = "withheld"};
-    Store *store = engine_store(engine);
-    json_t *json = inbox_heading(store, id);
+    g_autoptr(Report) report = store_report(visit->store, id, AUDIENCE_PRIVATE);
+    json_t *json = report ? inbox_heading(visit->store, id) : NULL;
     if (!json)
         return NULL;
     CommentState state;
-    g_autoptr(Answer) answer = verdict_recall(engine, id, &state);
-    g_autoptr(Report) report =
-        answer ? report_ref(answer->report) : store_report(store, id, AUDIENCE_PRIVATE);
-    json_auto_t *whole = answer ? part_triage(store, answer->triage) : json_null();
+    g_autoptr(Answer) answer = verdict_recall(visit->reader, id, &state);
+    json_auto_t *whole = answer ? part_triage(visit, answer->triage) : json_null();
     const char *comment = answer ? answer->comment : NULL;
-    json_object_update_new(json,
-                           json_pack("{so ss? sO sO sO so ss?}", "failure", first_failure(report),
-                                     "verdict", answer ? verdict_of(answer->triage) : NULL, "match",
-                                     first_shown(whole, "matches"), "component",
-                                     first_shown(whole, "components"), "assignee",
-                                     first_shown(whole, "assignees"), "comment", part_text(comment),
-                                     "comment_state", comment ? states[state] : NULL));
+    const char *guess = answer ? verdict_of(answer->triage) : NULL;
+    json_t *people = people_decided(visit->store, report);
+    gboolean marked = json_is_object(json_object_get(people, "duplicate_of"));
+    json_object_update_new(
+        json, json_pack("{so ss? ss? so so ss?}", "failure", first_failure(report), "verdict",
+                        marked ? "known" : guess, "bot_verdict", guess, "people", people, "comment",
+                        part_text(comment), "comment_state", comment ? states[state] : NULL));
+    part_add_guesses(json, whole);
     if (triage)
         *triage = json_incref(whole);
     return json;

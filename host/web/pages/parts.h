@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/ask.h"
+#include "web/pages/pages.h"
 
 /* The days that the charts show. */
 typedef struct {
@@ -18,10 +19,15 @@ json_t *part_text(const char *text);
 /* Shortens the list to `most`, and says whether it was longer. */
 gboolean part_cut(GPtrArray *list, int most);
 json_t *part_projects(Store *store);
+/* The headings of those that are stored. */
+json_t *part_headings(Store *store, const GPtrArray *ids);
 /* A triage in which each match has its report's heading. Those no longer stored are left out. */
-json_t *part_triage(Store *store, const Triage *triage);
-/* A stored report's heading, verdict and comment, or NULL. `triage` is set if it is not NULL. */
-json_t *part_report(Engine *engine, const char *id, json_t **triage);
+json_t *part_triage(const Visit *visit, const Triage *triage);
+/* A stored report's heading, verdict, comment and what people decided, or NULL. `triage` is set if
+ * it is not NULL. */
+json_t *part_report(const Visit *visit, const char *id, json_t **triage);
+/* Adds the match, component and assignee that the bot is sure enough of. */
+void part_add_guesses(json_t *json, const json_t *triage);
 /* A failure's counts, days, trend and issue, or NULL. */
 json_t *part_failure(Store *store, const char *fingerprint, Period period);
 json_t *part_failures(Store *store, const GPtrArray *fingerprints, Period period);

@@ -1,24 +1,46 @@
 #include "web/pages/pages.h"
 
+#include "match/remarks/statements.h"
 #include "web/pages/parts.h"
+#include "web/question.h"
 
-enum { SHOWN_CHARACTERS = 20000 };
+enum { SHOWN_CHARACTERS = 20000, MOST_NAMED = 10 };
 
-json_t *page_report(const Visit *visit, G_GNUC_UNUSED GError **error)
+/* Only a history's newest reports were triaged as they came. */
+static json_t *triage_now(const Visit *visit, const Report *stored, GError **error)
+{
+    Report *report = report_copy(stored);
+    if (!report->private)
+        report_remove_private_pieces(report);
+    ask_forget_outcome(report);
+    g_autoptr(Answer) answer =
+        question_wait(question_ask(visit->engine_thread, report), WAIT_BRIEFLY, error);
+    return answer ? part_triage(visit, answer->triage) : json_null();
+}
+
+json_t *page_report(const Visit *visit, GError **error)
 {
     const char *id = visit_parameter(visit, "id");
     g_autoptr(Report) report = store_report(visit->store, id, AUDIENCE_PRIVATE);
     json_t *triage = NULL;
-    json_t *json = report ? part_report(visit->engine, id, &triage) : NULL;
+    json_t *json = report ? part_report(visit, id, &triage) : NULL;
     if (!json)
         return NULL;
+    gboolean late = json_is_null(triage) && report->kind != REPORT_CHANGE;
+    if (late) {
+        triage = triage_now(visit, report, error);
+        part_add_guesses(json, triage);
+    }
     g_autoptr(GPtrArray) signatures = report_all_signatures(report);
     gboolean cut = report->body && g_utf8_strlen(report->body, -1) > SHOWN_CHARACTERS;
     if (cut)
         *g_utf8_offset_to_pointer(report->body, SHOWN_CHARACTERS) = '\0';
-    json_object_update_new(json, json_pack("{so so sb so so}", "author", part_text(report->author),
-                                           "body", part_text(report->body), "body_is_cut", cut,
-                                           "signatures", signatures_to_json(signatures), "triage",
-                                           triage));
+    g_autoptr(GPtrArray) named = references_in_text(report, report->body ? report->body : "");
+    part_cut(named, MOST_NAMED);
+    json_object_update_new(
+        json, json_pack("{so so sb so so sb so}", "author", part_text(report->author), "body",
+                        part_text(report->body), "body_is_cut", cut, "signatures",
+                        signatures_to_json(signatures), "triage", triage, "triaged_late", late,
+                        "named", part_headings(visit->store, named)));
     return json;
 }

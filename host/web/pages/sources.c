@@ -54,3 +54,11 @@ json_t *page_sources(const Visit *visit, G_GNUC_UNUSED GError **error)
     }
     return json_pack("{so? sO}", "database", inbox_counts(store), "sources", visit->sources);
 }
+
+gboolean sources_any_fails(const json_t *sources)
+{
+    for (size_t i = 0; i < json_array_size(sources); i++)
+        if (json_is_string(json_object_get(json_array_get(sources, i), "error")))
+            return TRUE;
+    return FALSE;
+}

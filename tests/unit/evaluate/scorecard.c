@@ -112,9 +112,38 @@ static void test_calibration_and_text(void)
     g_assert_true(json_equal(json_array_get(json_object_get(calibration, "bins"), 7), bin));
     g_assert_cmpfloat(json_real_value(json_object_get(calibration, "error")), ==, 0.25);
     g_autofree char *text = evaluation_to_text(result);
-    g_assert_true(g_regex_match_simple("Components +100% +50% of 40 +50% of 40 +100% in the top 3\n"
-                                       " +Assignees +100% +too little data: none is assigned",
-                                       text, 0, 0));
+    g_assert_true(
+        g_regex_match_simple("Components +100% +50% of 40 +50% of 40 +100% in the top 3\n"
+                             " +Assignees +100% +Nothing to check against: none is assigned",
+                             text, 0, 0));
+}
+
+static void test_projects_apart(void)
+{
+    g_autoptr(Scorecard) scorecard = scorecard_new();
+    for (int i = 1; i <= 4; i++)
+        add(scorecard, 100 + i, "'project': 'acme/old'", i > 1 ? "101!" : "", NULL);
+    for (int i = 1; i <= 10; i++)
+        add(scorecard, i, i == 9 ? "'duplicate_of': 'acme/vm#1'" : "", i > 8 ? "1!" : "", NULL);
+    json_auto_t *result = scorecard_result(scorecard);
+    /* The old project's newer half is judged, and has no links to check against. */
+    assert_share(result, "duplicates", "spoke", 4, 7);
+    assert_share(result, "duplicates", "right", 1, 2);
+}
+
+static void test_switches(void)
+{
+    g_autoptr(Scorecard) scorecard = after_older_half(40);
+    for (int i = 0; i < 40; i++)
+        add(scorecard, 41 + i,
+            i % 4 ? "'components': ['jit'], 'assignees': ['jit']"
+                  : "'components': ['jit'], 'assignees': ['gc']",
+            "", "jit");
+    json_auto_t *result = scorecard_result(scorecard);
+    g_autofree char *text = evaluation_to_text(result);
+    g_assert_nonnull(strstr(text, "Comments: fit for `post = true` (people agreed with 87% of 80"));
+    g_assert_nonnull(strstr(text, "Labels: fit for `label_above = 0.70`"));
+    g_assert_nonnull(strstr(text, "Assigning: leave off (people agreed with 75% of 40"));
 }
 
 static void test_empty(void)
@@ -132,6 +161,8 @@ int main(int count, char **arguments)
     g_test_add_func("/scorecard/private-original", test_private_original);
     g_test_add_func("/scorecard/suggestions", test_suggestions);
     g_test_add_func("/scorecard/calibration-and-text", test_calibration_and_text);
+    g_test_add_func("/scorecard/projects-apart", test_projects_apart);
+    g_test_add_func("/scorecard/switches", test_switches);
     g_test_add_func("/scorecard/empty", test_empty);
     return g_test_run();
 }

@@ -1,0 +1,22 @@
+/* What a person typed or pasted in the search box, and whether a text fits it. */
+#pragma once
+
+#include "model/signature.h"
+
+typedef struct SearchQuery SearchQuery;
+
+/* `line` has single spaces. `signatures` are what extraction reads in it. */
+SearchQuery *search_query_new(const char *line, const GPtrArray *signatures);
+void search_query_free(SearchQuery *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchQuery, search_query_free)
+
+/* Whether a failure's SearchWords have each term, or all that extraction read in the query. */
+gboolean search_query_fits_words(const SearchQuery *query, const char *words);
+/* The longest line of SearchWords that the query spells out with additions, as a log's line spells
+ * a frame with its arguments and its file. Returns that line's letters, or 0 if there is none. */
+guint search_query_spells(const SearchQuery *query, const char *words);
+/* Whether one line of a stored text has each term, exactly as it was typed. */
+gboolean search_query_fits_text(const SearchQuery *query, const char *text);
+
+typedef enum { TITLE_MISSES, TITLE_HAS_TERMS, TITLE_IS_QUERY } TitleFit;
+TitleFit search_query_fits_title(const SearchQuery *query, const char *title);
