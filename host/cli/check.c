@@ -5,6 +5,7 @@
 #include "model/text.h"
 #include "runtime/settings.h"
 #include "runtime/source.h"
+#include "store/schema.h"
 
 static void begin_check(CmSource *source, CmTask *task, G_GNUC_UNUSED const void *argument)
 {
@@ -42,15 +43,22 @@ gboolean command_check(Invocation *invocation, GError **error)
     g_autoptr(Bot) bot =
         database ? bot_new(invocation->config, NULL, invocation->log->redactor, FALSE, error)
                  : NULL;
-    g_autoptr(Store) store = bot ? store_open(database, STORE_READ, error) : NULL;
-    if (!store)
+    g_autoptr(Store) store = bot ? store_open(database, STORE_AS_IS, error) : NULL;
+    if (!store || !schema_check_version(store, error))
         return FALSE;
     g_autofree char *folder = g_path_get_dirname(database);
     if (!store_path(store) && access(folder, F_OK) != 0)
         g_warning("the database's folder %s does not exist", folder);
     printf("configuration, rules, weights and plugins: ok, %u source%s\n", bot->sources->len,
            bot->sources->len == 1 ? "" : "s");
-    printf("database %s: %s\n", database, store_path(store) ? "ok" : "not created yet");
+    fflush(stdout);
+    if (!store_verify(store, error))
+        return FALSE;
+    printf("database %s: %s\n", database,
+           !store_path(store) ? "not created yet"
+           : schema_is_current(store)
+               ? "ok"
+               : "ok, in an older format that the next serve, sync or import upgrades");
     gboolean sound = TRUE;
     for (guint i = 0; !offline && i < bot->sources->len; i++) {
         CmSource *source = bot->sources->pdata[i];

@@ -1,7 +1,9 @@
 #include "cli/invocation.h"
 
 #include "model/error.h"
+#include "runtime/paths.h"
 #include "runtime/settings.h"
+#include "runtime/text_file.h"
 
 #define DEFAULT_CONFIG "crashmatch.conf"
 
@@ -75,7 +77,16 @@ const char *invocation_database(Invocation *invocation, GError **error)
     return config ? invocation->database_path : NULL;
 }
 
-/* The section reads the variables that GitHub's own tools do. */
+static gboolean drop_if_unset(const GMatchInfo *line, GString *text, G_GNUC_UNUSED void *context)
+{
+    g_autofree char *whole = g_match_info_fetch(line, 0);
+    g_autofree char *variable = g_match_info_fetch(line, 1);
+    const char *value = g_getenv(variable);
+    g_string_append(text, value && *value ? whole : "");
+    return FALSE;
+}
+
+/* The shipped file explains its own form. */
 static char *section_for_repositories(char **names, GError **error)
 {
     for (char **name = names; *name; name++) {
@@ -84,11 +95,17 @@ static char *section_for_repositories(char **names, GError **error)
             return NULL;
         }
     }
-    const char *token = g_getenv("GITHUB_TOKEN");
+    g_autofree char *path = paths_data("repositories.conf.in");
+    g_autofree char *form = text_file_read(path, error);
+    if (!form)
+        return NULL;
+    g_autoptr(GRegex) secret = g_regex_new("\\w+_env = \"(\\w+)\"", 0, 0, NULL);
+    g_autofree char *usable =
+        g_regex_replace_eval(secret, form, -1, 0, 0, drop_if_unset, NULL, NULL);
     g_autofree char *list = g_strjoinv("\", \"", names);
-    return g_strdup_printf("\ngithub \"github\" { repos = {\"%s\"} %s"
-                           " api = \"${GITHUB_API_URL:-https://api.github.com}\" }\n",
-                           list, token && *token ? "token_env = \"GITHUB_TOKEN\"" : "");
+    GString *section = g_string_new(usable);
+    g_string_replace(section, "@REPOSITORIES@", list, 0);
+    return g_string_free(section, FALSE);
 }
 
 Config *invocation_config_with_sources(Invocation *invocation, GError **error)
@@ -102,7 +119,7 @@ Config *invocation_config_with_sources(Invocation *invocation, GError **error)
         return NULL;
     }
     g_autofree char *section = section_for_repositories(invocation->arguments, error);
-    g_autofree char *text = section ? g_strconcat(config->text, section, NULL) : NULL;
+    g_autofree char *text = section ? g_strconcat(config->text, "\n", section, NULL) : NULL;
     g_autoptr(Config) plain = g_steal_pointer(&invocation->config);
     invocation->config = text ? config_parse(plain->path, text, error) : NULL;
     if (invocation->config)

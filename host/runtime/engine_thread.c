@@ -26,6 +26,7 @@ struct EngineThread {
     atomic_bool respond;
     atomic_bool hurry;
     atomic_bool failing;
+    atomic_bool damaged;
     atomic_int indexing_steps; /* in a row */
 };
 
@@ -56,7 +57,9 @@ static Step work_in_background(EngineThread *thread)
     if (step == STEP_IDLE && !engine_upkeep(thread->engine, &error))
         step = STEP_FAILED;
     gboolean failing = error || store_is_unwritable(engine_store(thread->engine));
-    if (error && !thread->failing)
+    if (store_is_damaged(engine_store(thread->engine)))
+        engine_thread_note_damage(thread);
+    else if (error && !thread->failing)
         g_warning("%s; nothing is lost, and the bot will try again", error->message);
     else if (!failing && thread->failing)
         g_message("the database can be written again");
@@ -120,9 +123,17 @@ void engine_thread_respond(EngineThread *thread)
     thread->respond = true;
 }
 
-gboolean engine_thread_is_failing(EngineThread *thread)
+void engine_thread_note_damage(EngineThread *thread)
 {
-    return thread->failing;
+    if (!atomic_exchange(&thread->damaged, true))
+        g_warning("the database is damaged: stop the bot, and restore a backup");
+}
+
+const char *engine_thread_trouble(EngineThread *thread)
+{
+    return thread->damaged   ? "the database is damaged"
+           : thread->failing ? "the database cannot be written"
+                             : NULL;
 }
 
 gboolean engine_thread_is_rebuilding(EngineThread *thread)

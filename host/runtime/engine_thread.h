@@ -22,8 +22,10 @@ void engine_thread_post(EngineThread *thread, JobTiming timing, EngineJob work, 
                         void *context);
 /* Until this is called, reports are indexed but not triaged. */
 void engine_thread_respond(EngineThread *thread);
-/* Whether the last try at writing failed. */
-gboolean engine_thread_is_failing(EngineThread *thread);
+/* What is wrong with the database, or NULL. */
+const char *engine_thread_trouble(EngineThread *thread);
+/* From any thread: another connection has met a damaged page. */
+void engine_thread_note_damage(EngineThread *thread);
 /* From any thread: whether indexing has gone on for more than a moment. */
 gboolean engine_thread_is_rebuilding(EngineThread *thread);
 /* From now on, jobs run without waiting for background work, and none of that is done. */

@@ -114,8 +114,9 @@ static void after_probe(void *context)
     sync->probing = FALSE;
     if (bot->stopping)
         return;
-    if (!sync->error && engine_thread_is_failing(bot->thread))
-        fail(&sync->error, ERROR_STORAGE, "the database cannot be written");
+    const char *trouble = engine_thread_trouble(bot->thread);
+    if (!sync->error && trouble)
+        fail(&sync->error, ERROR_STORAGE, "%s", trouble);
     if (sync->error) {
         bot_stop(bot);
     } else if (has_work(sync)) {

@@ -20,6 +20,8 @@ struct Store {
     int lock;
     gboolean durable;
     gboolean unwritable;
+    gboolean damaged;
+    gboolean copied;
     gint64 changes_at_begin;
     GHashTable *idle_statements; /* by the address of their SQL */
     GError *failure;
@@ -36,6 +38,7 @@ static void note_failure(Store *store)
     int cause = errno;
     int code = sqlite3_errcode(store->connection);
     store->unwritable |= code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_READONLY;
+    store->damaged |= code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
     if (!store->failure)
         fail(&store->failure, ERROR_STORAGE, "%s: %s%s%s", store->path ? store->path : "database",
              sqlite3_errmsg(store->connection), code == SQLITE_IOERR ? ": " : "",
@@ -85,9 +88,11 @@ static gboolean connect_to(Store *store, const char *path, GError **error)
     return TRUE;
 }
 
-/* Only the writer may migrate the file, so a reader takes a copy, which vanishes when it closes. */
-static gboolean turn_to_copy(Store *store, GError **error)
+gboolean store_turn_to_copy(Store *store, GError **error)
 {
+    if (store->copied)
+        return TRUE;
+    store->copied = TRUE;
     g_message("%s has an older format, so a temporary copy is read; the next serve, sync or import "
               "upgrades it",
               store->path);
@@ -110,7 +115,7 @@ static gboolean make_current(Store *store, GError **error)
         if (!take_lock(store, error))
             return FALSE;
         store_run_script(store, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");
-    } else if (store->path && !schema_is_current(store) && !turn_to_copy(store, error)) {
+    } else if (store->path && !schema_is_current(store) && !store_turn_to_copy(store, error)) {
         return FALSE;
     }
     return schema_migrate(store, error);
@@ -160,6 +165,16 @@ void store_run_script(Store *store, const char *sql)
 gboolean store_is_unwritable(const Store *store)
 {
     return store->unwritable;
+}
+
+gboolean store_is_damaged(const Store *store)
+{
+    return store->damaged;
+}
+
+gboolean store_is_copy(const Store *store)
+{
+    return store->copied;
 }
 
 void store_begin(Store *store)
@@ -228,6 +243,21 @@ gboolean store_backup(Store *store, const char *path, GError **error)
 {
     store_run(store, "VACUUM INTO ?", "s", path);
     return store_check(store, error);
+}
+
+gboolean store_verify(Store *store, GError **error)
+{
+    g_autofree char *finding = store_text(store, "PRAGMA integrity_check(1)", "");
+    g_autoptr(GError) failure = NULL;
+    if (!store_check(store, &failure) && !store->damaged)
+        return fail(error, ERROR_STORAGE, "%s", failure->message);
+    if (g_strcmp0(finding, "ok") == 0)
+        return TRUE;
+    const char *last_line = finding ? strrchr(finding, '\n') : NULL;
+    return fail(error, ERROR_STORAGE, "%s is damaged, so restore a backup: %s", store->path,
+                last_line ? last_line + 1
+                : finding ? finding
+                          : sqlite3_errstr(SQLITE_CORRUPT));
 }
 
 static int bind_bytes(sqlite3_stmt *statement, int place, GBytes *bytes)

@@ -23,6 +23,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 const char *store_path(const Store *store);
 /* Whether the disk has refused a write, and taken none since. */
 gboolean store_is_unwritable(const Store *store);
+/* Whether a statement has met a damaged page. */
+gboolean store_is_damaged(const Store *store);
+/* Reads every page, and checks each index against its table. */
+gboolean store_verify(Store *store, GError **error);
+
+/* Only the writer may bring an older file up to date, so a reader works on a copy, which vanishes
+ * when the store is closed. store_open does this for an older format. */
+gboolean store_turn_to_copy(Store *store, GError **error);
+gboolean store_is_copy(const Store *store);
+
 void store_begin(Store *store);
 /* A transaction whose commit survives a power cut, and not only a crash. */
 void store_begin_durable(Store *store);

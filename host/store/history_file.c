@@ -7,7 +7,10 @@
 #include "model/text.h"
 #include "store/gzip.h"
 
-enum { BLOCK_BYTES = 1 << 17, MAX_LINE_MIB = 64 };
+enum { BLOCK_BYTES = 1 << 17, MAX_PART_MIB = 64, MAX_LINE_MIB = 2047 };
+
+/* How an export begins each comment and attachment. It cannot stand inside a JSON string. */
+#define PART_START "{\"id\""
 
 struct HistoryFile {
     char *path;
@@ -51,10 +54,29 @@ static gboolean fill(HistoryFile *file, GError **error)
     return TRUE;
 }
 
+/* A report may have any number of comments, so the lower limit is on each. `part` is where the last
+ * that has been found begins. */
+static gboolean check_length(const HistoryFile *file, const GString *line, gsize *part,
+                             GError **error)
+{
+    if (line->len > (gsize)MAX_LINE_MIB << 20)
+        return fail(error, ERROR_INPUT, "%s:%u: the line is over the limit of %d MiB", file->path,
+                    file->line, MAX_LINE_MIB);
+    while (line->len - *part > (gsize)MAX_PART_MIB << 20) {
+        const char *next = strstr(line->str + *part + 1, PART_START);
+        if (!next)
+            return fail(error, ERROR_INPUT,
+                        "%s:%u: a report's own text, or one comment, is over the limit of %d MiB",
+                        file->path, file->line, MAX_PART_MIB);
+        *part = next - line->str;
+    }
+    return TRUE;
+}
+
 static gboolean read_line(HistoryFile *file, GString *line, GError **error)
 {
     file->line++;
-    for (;;) {
+    for (gsize part = 0;;) {
         if (file->start == file->end && !fill(file, error))
             return FALSE;
         if (file->end == 0)
@@ -64,9 +86,8 @@ static gboolean read_line(HistoryFile *file, GString *line, GError **error)
         gsize length = newline ? (gsize)(newline - from) + 1 : file->end - file->start;
         g_string_append_len(line, from, (gssize)length);
         file->start += length;
-        if (line->len > (gsize)MAX_LINE_MIB << 20)
-            return fail(error, ERROR_INPUT, "%s:%u: the line is over the limit of %d MiB",
-                        file->path, file->line, MAX_LINE_MIB);
+        if (!check_length(file, line, &part, error))
+            return FALSE;
         if (newline)
             return TRUE;
     }

@@ -34,8 +34,9 @@ static void serve_hook(Bot *bot, Exchange *exchange)
 
 static void serve_health(Bot *bot, Exchange *exchange)
 {
-    if (engine_thread_is_failing(bot->thread))
-        exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the database cannot be written");
+    const char *trouble = engine_thread_trouble(bot->thread);
+    if (trouble)
+        exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, trouble);
     else
         exchange_answer(exchange, MHD_HTTP_OK, "text/plain", "ok\n");
 }
