@@ -26,12 +26,6 @@ static json_t *evaluate_file(Invocation *invocation, Weights *weights, GError **
     return scorecard_result(scorecard);
 }
 
-static gboolean show_progress(double fraction, void *meter)
-{
-    meter_show(meter, fraction);
-    return TRUE;
-}
-
 static json_t *evaluate_stored(Invocation *invocation, Weights *weights, GError **error)
 {
     const char *path = invocation_database(invocation, error);
@@ -41,7 +35,7 @@ static json_t *evaluate_stored(Invocation *invocation, Weights *weights, GError 
     if (!store_path(store))
         g_warning("%s does not exist: run `crashmatch sync` first, or name a history file", path);
     g_auto(Meter) meter = meter_start("evaluating");
-    return evaluate_database(store, weights, (Progress){show_progress, &meter}, error);
+    return evaluate_database(store, weights, meter_progress(&meter), error);
 }
 
 gboolean command_evaluate(Invocation *invocation, GError **error)

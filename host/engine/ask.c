@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/backlog.h"
 #include "store/journal.h"
 
 #define NO_PROJECT "-"
@@ -79,10 +80,7 @@ char *ask_default_project(Engine *engine)
 {
     if (engine->settings->default_project)
         return g_strdup(engine->settings->default_project);
-    return store_text(engine->store,
-                      "SELECT project FROM reports WHERE kind = 'issue' AND NOT private"
-                      " GROUP BY project ORDER BY count(*) DESC, project LIMIT 1",
-                      "");
+    return backlog_busiest_project(engine->store);
 }
 
 /* Text with no project is taken to be from that of the closest report. */
@@ -115,6 +113,16 @@ Answer *ask_about_extracted(Engine *engine, Report *report)
     if (!report->project)
         guess_project(engine, &adviser, report);
     return answer_for(engine, &adviser, report);
+}
+
+Triage *ask_for_matches(Engine *engine, Report *report)
+{
+    Audience audience = audience_of(report);
+    if (audience == AUDIENCE_PUBLIC)
+        report_remove_private_pieces(report);
+    Adviser adviser = {
+        index_matcher(engine_index(engine, audience)), {engine->store, audience}, timestamp_now()};
+    return advise_triage(&adviser, report);
 }
 
 void ask_forget_outcome(Report *report)
@@ -164,14 +172,9 @@ static void plan_recall(Recall *recall, const char *id)
     if (!report || audience_of(report) != view->audience)
         return;
     g_hash_table_add(recall->wanted, g_strdup(id));
-    g_autoptr(Rows) rows = store_query(
-        view->store,
-        "SELECT id FROM reports WHERE project = ? AND kind = ? AND private = ? AND created_at <= ?"
-        " ORDER BY created_at DESC LIMIT ?",
-        "ssnin", report->project, report_kind_name(report->kind), report->private,
-        report->created_at, MATCHER_REHEARSALS);
-    while (rows_next(rows))
-        g_hash_table_add(recall->rehearsed, g_strdup(rows_text(rows, 0)));
+    g_autoptr(GPtrArray) earlier = backlog_up_to(view->store, report, MATCHER_REHEARSALS);
+    for (guint i = 0; i < earlier->len; i++)
+        g_hash_table_add(recall->rehearsed, g_strdup(earlier->pdata[i]));
 }
 
 GPtrArray *ask_about_stored(Engine *engine, const GPtrArray *ids)

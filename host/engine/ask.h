@@ -20,6 +20,8 @@ Report *report_of_bytes(const void *bytes, gsize length, const char *project, GE
 Answer *ask_about(Engine *engine, Report *report);
 /* The same for a report that has its signatures. */
 Answer *ask_about_extracted(Engine *engine, Report *report);
+/* Triages a stored report on all of its text, against the reports filed before it. */
+Triage *ask_for_matches(Engine *engine, Report *report);
 /* Triages stored reports, each on what came before it. Returns their answers, oldest first. */
 GPtrArray *ask_about_stored(Engine *engine, const GPtrArray *ids);
 /* Takes a report back to its filing: no comments, components, assignees or duplicate link. */

@@ -30,6 +30,17 @@ void meter_show(Meter *meter, double fraction)
     meter->drawn = TRUE;
 }
 
+static gboolean show_progress(double fraction, void *meter)
+{
+    meter_show(meter, fraction);
+    return TRUE;
+}
+
+Progress meter_progress(Meter *meter)
+{
+    return (Progress){show_progress, meter};
+}
+
 void meter_clear(Meter *meter)
 {
     if (meter->drawn)

@@ -33,7 +33,7 @@ static const Page pages[] = {
     {"inbox", "Inbox", page_inbox},          {"report", "Report", page_report},
     {"failures", "Failures", page_failures}, {"failure", "Failure", page_failure},
     {"search", "Search", page_search},       {"accuracy", "Accuracy", page_accuracy},
-    {"sources", "Sources", page_sources},
+    {"sources", "Sources", page_sources},    {"duplicates", "Duplicates", page_duplicates},
 };
 
 typedef struct {
@@ -196,7 +196,7 @@ Dashboard *dashboard_new(void)
     Dashboard *dashboard = g_new(Dashboard, 1);
     *dashboard = (Dashboard){g_thread_pool_new(write_page, NULL, PAGE_THREADS, TRUE, NULL),
                              g_thread_pool_new(write_page, NULL, PASTE_THREADS, TRUE, NULL),
-                             {.accuracy = survey_new(accuracy_survey)}};
+                             {survey_new(accuracy_survey), survey_new(duplicates_survey)}};
     return dashboard;
 }
 
@@ -205,5 +205,6 @@ void dashboard_free(Dashboard *dashboard)
     g_thread_pool_free(dashboard->pages, FALSE, TRUE);
     g_thread_pool_free(dashboard->pastes, FALSE, TRUE);
     survey_free(dashboard->surveys.accuracy);
+    survey_free(dashboard->surveys.duplicates);
     g_free(dashboard);
 }

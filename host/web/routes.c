@@ -55,6 +55,8 @@ static const Route routes[] = {
     {"GET", "/api/failures", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/failure", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/failure", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/duplicates", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/api/duplicates", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/search", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/search", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"POST", "/search", ACCESS_GUARDED, MAX_PASTE_BYTES, dashboard_serve_page},

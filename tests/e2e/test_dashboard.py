@@ -199,7 +199,7 @@ def test_a_search_needs_only_the_keyboard(site):
         ActionChains(site.browser).send_keys(*keys).perform()
 
     site.open("inbox")
-    site.leave_by(lambda: press(*[Keys.TAB] * 4, Keys.ENTER))
+    site.leave_by(lambda: press(*[Keys.TAB] * 5, Keys.ENTER))
     press(Keys.TAB)
     skip = site.browser.switch_to.active_element
     assert skip.text == "Skip to the content" and skip.rect["y"] >= 0

@@ -6,6 +6,7 @@
 
 typedef struct {
     Survey *accuracy;
+    Survey *duplicates;
 } Surveys;
 
 typedef struct {
@@ -31,11 +32,13 @@ json_t *page_inbox(const Visit *visit, GError **error);
 json_t *page_report(const Visit *visit, GError **error);
 json_t *page_failures(const Visit *visit, GError **error);
 json_t *page_failure(const Visit *visit, GError **error);
+json_t *page_duplicates(const Visit *visit, GError **error);
 json_t *page_search(const Visit *visit, GError **error);
 json_t *page_accuracy(const Visit *visit, GError **error);
 json_t *page_sources(const Visit *visit, GError **error);
 
 json_t *accuracy_survey(Engine *reader, Progress progress, GError **error);
+json_t *duplicates_survey(Engine *reader, Progress progress, GError **error);
 
 /* On the loop: how each source stands. */
 json_t *sources_observe(const Bot *bot);

@@ -5,6 +5,7 @@
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/inbox.h"
+#include "store/replies.h"
 #include "store/trends.h"
 
 /* A match that is less likely than this tells a reader nothing. */
@@ -99,7 +100,7 @@ static json_t *first_shown(const json_t *triage, const char *list)
     return shown ? first : json_null();
 }
 
-static json_t *first_failure(const Report *report)
+json_t *part_first_failure(G_GNUC_UNUSED Store *store, const Report *report)
 {
     g_autoptr(GPtrArray) signatures = report ? report_all_signatures(report) : g_ptr_array_new();
     const Signature *first = signatures->len ? signatures->pdata[0] : NULL;
@@ -156,13 +157,17 @@ json_t *part_report(const Visit *visit, const char *id, json_t **triage)
     g_autoptr(Answer) answer = verdict_recall(visit->reader, id, &state);
     json_auto_t *whole = answer ? part_triage(visit, answer->triage) : json_null();
     const char *comment = answer ? answer->comment : NULL;
+    g_autoptr(Reply) reply = store_reply(visit->store, id);
+    if (comment && state == COMMENT_POSTED && reply->posted_text)
+        comment = reply->posted_text;
     const char *guess = answer ? verdict_of(answer->triage) : NULL;
     json_t *people = people_decided(visit->store, report);
     gboolean marked = json_is_object(json_object_get(people, "duplicate_of"));
-    json_object_update_new(
-        json, json_pack("{so ss? ss? so so ss?}", "failure", first_failure(report), "verdict",
-                        marked ? "known" : guess, "bot_verdict", guess, "people", people, "comment",
-                        part_text(comment), "comment_state", comment ? states[state] : NULL));
+    json_object_update_new(json, json_pack("{so ss? ss? so so ss?}", "failure",
+                                           part_first_failure(visit->store, report), "verdict",
+                                           marked ? "known" : guess, "bot_verdict", guess, "people",
+                                           people, "comment", part_text(comment), "comment_state",
+                                           comment ? states[state] : NULL));
     part_add_guesses(json, whole);
     if (triage)
         *triage = json_incref(whole);

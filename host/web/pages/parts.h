@@ -23,6 +23,8 @@ json_t *part_projects(Store *store);
 json_t *part_headings(Store *store, const GPtrArray *ids);
 /* A triage in which each match has its report's heading. Those no longer stored are left out. */
 json_t *part_triage(const Visit *visit, const Triage *triage);
+/* What names the report's most important failure, or JSON null. */
+json_t *part_first_failure(Store *store, const Report *report);
 /* A stored report's heading, verdict, comment and what people decided, or NULL. `triage` is set if
  * it is not NULL. */
 json_t *part_report(const Visit *visit, const char *id, json_t **triage);
