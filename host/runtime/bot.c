@@ -56,13 +56,10 @@ static Setup *setup_new(Bot *bot, Config *config, GError **error)
     return setup->settings ? g_steal_pointer(&setup) : NULL;
 }
 
-static gboolean load_cursors(Setup *setup, Store *store, GError **error)
+static gboolean load_sources(Setup *setup, Store *store, GError **error)
 {
-    for (guint i = 0; i < setup->sources->len; i++) {
-        CmSource *source = setup->sources->pdata[i];
-        g_hash_table_unref(source->cursors);
-        source->cursors = store_cursors(store, source_name(source));
-    }
+    for (guint i = 0; i < setup->sources->len; i++)
+        source_load(setup->sources->pdata[i], store);
     return store_check(store, error);
 }
 
@@ -129,7 +126,7 @@ static void reconfigure(Engine *engine, void *context)
 {
     Setup *setup = context;
     engine_reconfigure(engine, g_steal_pointer(&setup->settings), &setup->error);
-    load_cursors(setup, engine_store(engine), setup->error ? NULL : &setup->error);
+    load_sources(setup, engine_store(engine), setup->error ? NULL : &setup->error);
 }
 
 static void after_reconfiguring(void *context)
@@ -237,7 +234,7 @@ Bot *bot_new(Config *config, const char *database, Redactor *redactor, gboolean 
     if (!store)
         return NULL;
     bot->engine = engine_new(store, g_steal_pointer(&setup->settings), redactor);
-    if (!engine_prepare(bot->engine, serving, error) || !load_cursors(setup, store, error))
+    if (!engine_prepare(bot->engine, serving, error) || !load_sources(setup, store, error))
         return NULL;
     put_in_force(bot, setup);
     bot->thread = engine_thread_start(bot->engine, bot->loop_queue, on_news, bot);

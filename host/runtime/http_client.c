@@ -111,3 +111,39 @@ void http_client_remove(HttpClient *client, CURL *handle)
 {
     curl_multi_remove_handle(client->multi, handle);
 }
+
+const char *http_explain_error(CURLcode code, const char *detail)
+{
+    g_debug("curl: %s", *detail ? detail : curl_easy_strerror(code));
+    switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+        return "the server's name is not known; check the address, and this machine's DNS";
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_PROXY:
+        return "the proxy cannot be used; check https_proxy and http_proxy";
+    case CURLE_COULDNT_CONNECT:
+        return "nothing answers there; check the address, and that the server is up";
+    case CURLE_OPERATION_TIMEDOUT:
+        return "the server did not answer in time; if it is only slow, raise timeout_seconds";
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+        return "the server's certificate is not trusted; check its name and dates, or name its "
+               "authority's file in SSL_CERT_FILE";
+    case CURLE_SSL_CONNECT_ERROR:
+        return "no secure connection could be made; check that the server speaks https";
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_WEIRD_SERVER_REPLY:
+        return "the answer is not HTTP; check the address and its port";
+    case CURLE_BAD_CONTENT_ENCODING:
+        return "the answer's compression is damaged";
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+        return "the connection broke before the whole answer came; check the server and any proxy";
+    default:
+        return curl_easy_strerror(code);
+    }
+}

@@ -13,3 +13,7 @@ HttpClient *http_client_new(uv_loop_t *loop, HttpFinished finished);
 void http_client_free(HttpClient *client);
 void http_client_add(HttpClient *client, CURL *handle);
 void http_client_remove(HttpClient *client, CURL *handle);
+
+/* Why a transfer failed and what to look at, in words that stay the same from try to try. `detail`
+ * is curl's own text, which goes to the debug log. */
+const char *http_explain_error(CURLcode code, const char *detail);

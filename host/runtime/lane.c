@@ -1,7 +1,6 @@
 #include "runtime/lane.h"
 
 #include "model/text.h"
-#include "model/timestamp.h"
 #include "runtime/source.h"
 #include "runtime/task.h"
 
@@ -32,6 +31,7 @@ void lane_init(Lane *lane, CmSource *source, LaneKind kind)
 static void rest(Lane *lane)
 {
     lane->busy = FALSE;
+    source_save_health(lane->source);
     if (lane->woken)
         lane->due = lane->not_before;
     lane_review(lane);
@@ -42,17 +42,19 @@ static void after_poll(Lane *lane, const Result *result)
 {
     CmSource *source = lane->source;
     gint64 period = cfg_getint(source->section->options, "poll_seconds");
-    const char *text = result->text ? result->text : "no cause was given";
+    const char *text = result_cause(result);
     gboolean failed = result->outcome >= CM_RETRY;
     source->counts.polls++;
     source->counts.failed_polls += failed;
-    if (!failed && source->last_error)
+    gboolean held_up = failed || (result->outcome == CM_WAIT && result->text);
+    gboolean news = health_set_problem(&source->health, TOPIC_POLLING, held_up ? text : NULL);
+    if (!held_up && news)
         g_message("%s: polling works again", source_name(source));
-    gboolean repeated = g_strcmp0(source->last_error, text) == 0;
+    if (!held_up)
+        health_note_poll(&source->health, result->outcome == CM_DONE);
     g_free(source->last_error);
-    source->last_error = failed ? g_strdup(text) : NULL;
-    if (!failed)
-        source->last_poll = timestamp_now();
+    source->last_error = held_up ? g_strdup(text) : NULL;
+    source->last_poll = source->health.last_poll;
 
     if (result->outcome == CM_DONE) {
         lane->due = now_of(lane) + period * 1000;
@@ -68,9 +70,8 @@ static void after_poll(Lane *lane, const Result *result)
         pause_for(lane, result->outcome == CM_RETRY
                             ? backoff_seconds(lane->failures)
                             : MIN(period * lane->failures, MAX(period, REFUSED_POLL_SECONDS)));
-        g_log(NULL, repeated ? G_LOG_LEVEL_DEBUG : G_LOG_LEVEL_WARNING, "%s: %s%s",
-              source_name(source), text,
-              result->outcome == CM_RETRY ? "; it will be tried again" : "");
+        g_log(NULL, news ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_DEBUG, "%s: %s%s", source_name(source),
+              text, result->outcome == CM_RETRY ? "; it will be tried again" : "");
     }
 }
 
@@ -103,13 +104,22 @@ static void record(Engine *engine, void *context)
     lane->item = next;
 }
 
+/* A search can work while every write is refused, so only a write ends the problem. */
+static void note_action(CmSource *source, CmActionType type, const Result *result)
+{
+    gboolean failed = result->outcome == CM_RETRY || result->outcome == CM_REFUSED;
+    source->counts.actions++;
+    source->counts.failed_actions += failed;
+    if (failed || result->outcome == CM_WAIT)
+        health_set_problem(&source->health, TOPIC_POSTING, result_cause(result));
+    else if (type != CM_FIND_COMMENT && type != CM_FIND_ISSUE)
+        health_set_problem(&source->health, TOPIC_POSTING, NULL);
+}
+
 static void after_item(Lane *lane, const Result *result)
 {
-    if (lane->kind == LANE_PUBLISH) {
-        lane->source->counts.actions++;
-        lane->source->counts.failed_actions +=
-            result->outcome == CM_RETRY || result->outcome == CM_REFUSED;
-    }
+    if (lane->kind == LANE_PUBLISH)
+        note_action(lane->source, ((const Dispatch *)lane->item)->action.type, result);
     int extra_failures = lane->failures - FAILURES_BEFORE_LANE_WAITS;
     pause_for(lane, result->outcome == CM_WAIT ? result->seconds
                     : extra_failures > 0

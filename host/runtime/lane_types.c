@@ -26,7 +26,7 @@ static gint64 retry_time(const Result *result, int attempts)
 static void report_trouble(Engine *engine, const Lane *lane, const char *subject, gint64 retry,
                            int attempts)
 {
-    const char *problem = lane->result.text ? lane->result.text : "no cause was given";
+    const char *problem = result_cause(&lane->result);
     if (retry && attempts == 0)
         g_warning("%s: %s will be tried again: %s", source_name(lane->source), subject, problem);
     else if (!retry && lane->result.outcome == CM_GONE)

@@ -32,6 +32,13 @@ static void set_status(CmSource *source, const char *topic, const char *text)
         g_tree_remove(source->status, topic);
 }
 
+static void set_problem(CmSource *source, const char *topic, const char *text)
+{
+    g_autofree char *shown = text ? redact(source->bot->redactor, text) : NULL;
+    if (health_set_problem(&source->health, topic, shown) && shown)
+        g_warning("%s: %s", source_name(source), shown);
+}
+
 static const char *name(CmSource *source)
 {
     return source_name(source);
@@ -118,6 +125,7 @@ const CmHost *source_services(void)
         .extract_feed = extraction_feed,
         .extract_finish = extraction_finish,
         .submit = task_submit,
+        .problem = set_problem,
     };
     return &services;
 }

@@ -2,6 +2,12 @@
 
 #include "model/error.h"
 #include "model/text.h"
+#include "store/progress.h"
+
+typedef struct {
+    char *key;
+    char *value;
+} Note;
 
 static GHashTable *table_new(GDestroyNotify free_value)
 {
@@ -60,6 +66,7 @@ CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy 
     source->cursors = table_new(g_free);
     source->report_prefixes = names_new();
     source->status = g_tree_new_full(compare_topics, NULL, g_free, g_free);
+    health_init(&source->health);
     for (LaneKind kind = 0; kind < LANE_COUNT; kind++)
         lane_init(&source->lanes[kind], source, kind);
     if (start_plugin(source, error))
@@ -68,6 +75,48 @@ CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy 
                    section->name);
     source_unref(source);
     return NULL;
+}
+
+static char *health_key(const CmSource *source)
+{
+    return g_strconcat("health ", source_name(source), NULL);
+}
+
+void source_load(CmSource *source, Store *store)
+{
+    g_hash_table_unref(source->cursors);
+    source->cursors = store_cursors(store, source_name(source));
+    g_autofree char *key = health_key(source);
+    g_autofree char *saved = store_note(store, key);
+    health_restore(&source->health, saved, source->policy->post);
+}
+
+/* On a full disk this small write might fit, and would pass for a recovery. */
+static void write_note(Engine *engine, void *context)
+{
+    const Note *note = context;
+    if (store_is_unwritable(engine_store(engine)))
+        return;
+    store_begin(engine_store(engine));
+    store_set_note(engine_store(engine), note->key, note->value);
+    store_commit(engine_store(engine), NULL);
+}
+
+static void note_free(void *context)
+{
+    g_autofree Note *note = context;
+    g_free(note->key);
+    g_free(note->value);
+}
+
+void source_save_health(CmSource *source)
+{
+    if (!source->health.unsaved)
+        return;
+    source->health.unsaved = FALSE;
+    Note *note = g_new(Note, 1);
+    *note = (Note){health_key(source), health_serialise(&source->health)};
+    engine_thread_post(source->bot->thread, JOB_IN_TURN, write_note, note_free, note);
 }
 
 CmSource *source_ref(CmSource *source)
@@ -88,6 +137,7 @@ static void source_clear(void *pointer)
     g_tree_unref(source->status);
     g_free(source->complaint);
     g_free(source->last_error);
+    health_clear(&source->health);
     policy_unref(source->policy);
     config_unref(source->config);
 }

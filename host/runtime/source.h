@@ -3,6 +3,7 @@
 
 #include "runtime/allow_list.h"
 #include "runtime/bot.h"
+#include "runtime/health.h"
 #include "runtime/lane.h"
 
 struct CmSource {
@@ -22,6 +23,7 @@ struct CmSource {
     Lane lanes[LANE_COUNT];
 
     GTree *status; /* the plugin's own lines, by topic */
+    Health health;
     gint64 last_poll;
     char *last_error; /* of the last poll */
     struct {
@@ -38,6 +40,10 @@ struct CmSource {
 /* Reads the secrets and starts the plugin. `policy` gains the addresses that it claims. */
 CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy *policy,
                        GError **error);
+/* Reads its cursors and its health from the store, before it has any task. */
+void source_load(CmSource *source, Store *store);
+/* Writes its health to the store soon, if that has changed. */
+void source_save_health(CmSource *source);
 CmSource *source_ref(CmSource *source);
 /* The last reference stops the plugin. */
 void source_unref(CmSource *source);

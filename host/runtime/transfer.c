@@ -85,14 +85,21 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
         headers_add_line(transfer->headers, line);
     }
     transfer->header_bytes += size * count;
-    return transfer->header_bytes > MAX_HEADER_BYTES ? 0 : size * count;
+    if (transfer->header_bytes > MAX_HEADER_BYTES)
+        return refuse(transfer, g_strdup("the answer's headers are too long"));
+    return size * count;
 }
 
 static void resume(void *context)
 {
     Transfer *transfer = context;
-    if (transfer->running)
-        curl_easy_pause(transfer->handle, CURLPAUSE_CONT);
+    /* curl delivers what it held within this call, and forgets the transfer if that is refused. */
+    CURLcode code =
+        transfer->running ? curl_easy_pause(transfer->handle, CURLPAUSE_CONT) : CURLE_OK;
+    if (code == CURLE_OK)
+        return;
+    http_client_remove(task_source(transfer->task)->bot->http, transfer->handle);
+    transfer_finished(transfer, code);
 }
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
@@ -210,8 +217,7 @@ void transfer_finished(void *pointer, CURLcode code)
     if (transfer->sink)
         extraction_on_drained(transfer->sink, NULL, NULL);
     if (code != CURLE_OK && !transfer->error)
-        transfer->error =
-            g_strdup(*transfer->curl_error ? transfer->curl_error : curl_easy_strerror(code));
+        transfer->error = g_strdup(http_explain_error(code, transfer->curl_error));
     if (transfer->error || !follow_redirect(transfer))
         deliver(transfer);
 }

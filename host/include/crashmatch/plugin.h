@@ -177,6 +177,11 @@ typedef struct {
     /* Stores a JSON array of events in one transaction, after those submitted earlier. If that
      * fails, the task's later submissions are dropped and it ends as CM_RETRY. */
     void (*submit)(CmTask *task, const char *events);
+
+    /* 1.1 */
+    /* Shows the source as failing under `topic` (an option, a repository) although its polls end
+     * well, and logs that once. `text` says what to change, and NULL clears it. */
+    void (*problem)(CmSource *source, const char *topic, const char *text);
 } CmHost;
 
 typedef enum {
