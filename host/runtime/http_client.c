@@ -127,8 +127,8 @@ const char *http_explain_error(CURLcode code, const char *detail)
         return "the server did not answer in time; if it is only slow, raise timeout_seconds";
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
-        return "the server's certificate is not trusted; check its name and dates, or name its "
-               "authority's file in SSL_CERT_FILE";
+        return "the server's certificate is not trusted; check its name and dates, or set "
+               "SSL_CERT_FILE for a private authority or a self-signed certificate";
     case CURLE_SSL_CONNECT_ERROR:
         return "no secure connection could be made; check that the server speaks https";
     case CURLE_UNSUPPORTED_PROTOCOL:

@@ -74,6 +74,8 @@ static void *record_delivery(Engine *engine, Lane *lane)
         deliveries_postpone(store, delivery, retry);
     else
         deliveries_remove(store, delivery);
+    if (delivery->requested && lane->result.outcome == CM_DONE && lane->result.text)
+        g_message("%s: %s", source_name(lane->source), lane->result.text);
     report_trouble(engine, lane, "a webhook", retry, delivery->attempts);
     store_commit(store, &lane->error);
     return NULL;

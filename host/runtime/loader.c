@@ -59,6 +59,8 @@ static CmPlugin *in_current_layout(const CmPlugin *exported)
         plugin.option_size = OPTION_SIZE_1_0;
     if (!plugin.actions)
         plugin.actions = CM_ACTIONS_1_0;
+    if (!plugin.event_header)
+        plugin.event_header = "X-GitHub-Event";
     if (!plugin.publish)
         plugin.actions = 0;
 

@@ -34,7 +34,8 @@ typedef void (*CmCallback)(void *context);
 typedef enum { CM_LOG_DEBUG, CM_LOG_INFO, CM_LOG_WARNING, CM_LOG_ERROR } CmLogLevel;
 
 typedef enum {
-    CM_DONE,    /* `text` is an action's remote id, or a check's finding; it may be NULL */
+    CM_DONE,    /* `text` is an action's remote id, a check's finding, or why a webhook
+                 * was ignored; it may be NULL */
     CM_MORE,    /* poll again as soon as what was submitted is stored */
     CM_WAIT,    /* the server asked for a pause of `seconds` */
     CM_RETRY,   /* it may work later: the host backs off, for an action at least `seconds` */
@@ -231,6 +232,8 @@ typedef struct {
     /* 1.1 */
     size_t option_size; /* sizeof(CmOption), so that it can grow */
     uint64_t actions;   /* what `publish` can do, as CM_ACTION bits; 0 for CM_ACTIONS_1_0 */
+    /* The header in which `sync --event NAME` hands NAME to `receive`; NULL for X-GitHub-Event. */
+    const char *event_header;
 } CmPlugin;
 
 /* The one symbol that a plugin exports. */
