@@ -10,15 +10,11 @@ static const Field rule_fields[] = {
 };
 
 static const Field project_fields[] = {
-    FIELD(Project, project, FIELD_TEXT),
-    FIELD(Project, source, FIELD_TEXT),
-    FIELD(Project, private, FIELD_FLAG),
-    FIELD(Project, labels, FIELD_NAMES),
-    FIELD(Project, codeowners, FIELD_TEXT),
-    FIELD(Project, new_issue_url, FIELD_TEXT),
-    FIELD(Project, opted_out, FIELD_NAMES),
-    FIELD(Project, retired_labels, FIELD_NAMES),
-    {0},
+    FIELD(Project, project, FIELD_TEXT),         FIELD(Project, source, FIELD_TEXT),
+    FIELD(Project, private, FIELD_FLAG),         FIELD(Project, labels, FIELD_NAMES),
+    FIELD(Project, codeowners, FIELD_TEXT),      FIELD(Project, new_issue_url, FIELD_TEXT),
+    FIELD(Project, default_branch, FIELD_TEXT),  FIELD(Project, opted_out, FIELD_NAMES),
+    FIELD(Project, retired_labels, FIELD_NAMES), {0},
 };
 
 static void rule_free(void *rule)

@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *labels; /* those that exist today; empty when unknown */
     char *codeowners;
     char *new_issue_url;
+    char *default_branch;
 
     GPtrArray *opted_out;
     GPtrArray *retired_labels;

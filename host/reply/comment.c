@@ -6,7 +6,7 @@
 #include "model/reason.h"
 #include "model/text.h"
 #include "model/timestamp.h"
-#include "reply/markup.h"
+#include "reply/links.h"
 #include "reply/standing.h"
 
 enum { MAX_REASONS = 2, MAX_FRAMES = 6, MAX_ISSUE_TITLE = 120 };
@@ -14,68 +14,18 @@ enum { MAX_REASONS = 2, MAX_FRAMES = 6, MAX_ISSUE_TITLE = 120 };
 typedef struct {
     const CommentParts *draft;
     Writer writer;
+    Venue venue;
     gboolean markdown;
     gboolean sentence_starts;
     gboolean reason_is_lost;
     const char *last_reason; /* the first of the link above */
 } Comment;
 
-/* "#12" for an id in the project where the comment stands, else NULL. */
-static const char *local_number(const Comment *comment, const char *id)
-{
-    const char *project = comment->draft->project;
-    const char *number = g_str_has_prefix(id, project) ? id + strlen(project) : "";
-    gboolean digits = *number == '#' && number[1] && !number[1 + strspn(number + 1, "0123456789")];
-    return digits && comment->markdown ? number : NULL;
-}
-
-static char *label_of(const Comment *comment, const Report *other)
-{
-    if (other->kind == REPORT_THREAD)
-        return g_strdup_printf("%s thread", other->project);
-    if (other->kind == REPORT_BUILD)
-        return g_strdup_printf("build of %s", other->job ? other->job : other->project);
-    const char *number = local_number(comment, other->id);
-    return g_strdup(number ? number : other->id);
-}
-
-static char *host_of(const char *url)
-{
-    char *host = NULL;
-    if (url)
-        g_uri_split(url, G_URI_FLAGS_NONE, NULL, NULL, &host, NULL, NULL, NULL, NULL, NULL);
-    return host;
-}
-
-/* A forge notes a link to one of its issues on that issue. github.com has a host that avoids it;
- * elsewhere the address is shown, and not linked. */
-static void write_report_link(Comment *comment, const Report *other)
-{
-    static const char github[] = "https://github.com/";
-    g_autofree char *label = label_of(comment, other);
-    g_autofree char *host = host_of(other->url);
-    g_autofree char *own_host = host_of(comment->draft->report->url);
-    gboolean local = local_number(comment, other->id) != NULL;
-    gboolean backlink = comment->markdown && !comment->draft->policy->backlinks && !local && host &&
-                        other->kind == REPORT_ISSUE && strchr(other->id, '#');
-    if (backlink && g_str_has_prefix(other->url, github)) {
-        g_autofree char *quiet =
-            g_strconcat("https://redirect.github.com/", other->url + strlen(github), NULL);
-        write_link(&comment->writer, label, quiet);
-    } else if (backlink &&
-               (g_strcmp0(host, own_host) == 0 || comment->draft->report->kind == REPORT_BUILD)) {
-        write_code(&comment->writer, other->url);
-    } else if (local && !other->url) {
-        write_words(&comment->writer, "%s", label);
-    } else {
-        write_link(&comment->writer, label, other->url);
-    }
-}
-
 static void write_reason_part(ReasonPart part, const char *text, void *context)
 {
     Comment *comment = context;
-    const char *number = part == REASON_REPORT ? local_number(comment, text) : NULL;
+    const char *number =
+        part == REASON_REPORT ? venue_local_number(&comment->venue, &comment->writer, text) : NULL;
     if (part == REASON_WORDS)
         write_words(&comment->writer, "%c%s",
                     comment->sentence_starts ? g_ascii_toupper(*text) : *text, text + 1);
@@ -134,7 +84,7 @@ static gboolean write_match(Comment *comment, const Triage *triage, const Match 
         return FALSE;
     gboolean duplicate = match->verdict == VERDICT_DUPLICATE;
     write_heading(writer, heading_of(comment, match, other));
-    write_report_link(comment, other);
+    write_report_link(writer, &comment->venue, other);
     if (other->kind != REPORT_BUILD && other->title && *other->title) {
         write_words(writer, " ");
         write_prose(writer, other->title);
@@ -276,6 +226,9 @@ char *comment_write(const CommentParts *draft)
 {
     Comment comment = {.draft = draft,
                        .writer = {g_string_new(NULL), draft->policy->markup, draft->redactor},
+                       .venue = {draft->project,
+                                 draft->report->kind == REPORT_BUILD ? NULL : draft->report->url,
+                                 draft->policy->backlinks, draft->lookup, draft->lookup_context},
                        .markdown = draft->policy->markup == CM_MARKUP_MARKDOWN};
     Writer *writer = &comment.writer;
     write_words(writer, "%s\n", markup_marker(writer->markup));

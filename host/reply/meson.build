@@ -1,2 +1,10 @@
-host_sources += files('advice.c', 'comment.c', 'markup.c', 'policy.c', 'recurrences.c', 'redact.c',
-                      'standing.c')
+host_sources += files(
+  'advice.c',
+  'comment.c',
+  'links.c',
+  'markup.c',
+  'policy.c',
+  'recurrences.c',
+  'redact.c',
+  'standing.c',
+)

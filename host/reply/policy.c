@@ -7,6 +7,7 @@ Policy *policy_new(const char *source)
     Policy *policy = g_atomic_rc_box_new0(Policy);
     policy->source = g_strdup(source);
     policy->markup = CM_MARKUP_MARKDOWN;
+    policy->watched_branches = names_new();
     policy->known_issue_labels = names_new();
     policy->evidence_prefixes = names_new();
     return policy;
@@ -22,6 +23,7 @@ static void policy_clear(void *pointer)
     Policy *policy = pointer;
     g_free(policy->source);
     g_free(policy->project);
+    g_ptr_array_unref(policy->watched_branches);
     g_ptr_array_unref(policy->known_issue_labels);
     g_ptr_array_unref(policy->evidence_prefixes);
 }

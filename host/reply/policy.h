@@ -19,6 +19,12 @@ typedef struct {
     double assign_above;
     gint64 recurrence_seconds;
     gboolean recurrences_on_backlog;
+    gboolean comment_on_pull_requests;
+    gboolean file_issues;
+    gboolean reopen_issues;
+    gboolean rerun_flaky;
+    gint64 max_issues_per_day;
+    GPtrArray *watched_branches; /* globs; empty for each project's main branch */
     GPtrArray *known_issue_labels;
     GPtrArray *evidence_prefixes;
 } Policy;

@@ -121,6 +121,12 @@ static cfg_opt_t *section_options(Grammar *grammar, const CmPlugin *plugin)
         checked((cfg_opt_t)CFG_FLOAT("assign_above", 0, CFGF_NONE), check_probability),
         checked((cfg_opt_t)CFG_INT("recurrence_minutes", 60, CFGF_NONE), check_count),
         CFG_BOOL("recurrences_on_backlog", cfg_false, CFGF_NONE),
+        CFG_BOOL("comment_on_pull_requests", cfg_false, CFGF_NONE),
+        CFG_BOOL("file_issues", cfg_false, CFGF_NONE),
+        CFG_BOOL("reopen_issues", cfg_false, CFGF_NONE),
+        CFG_BOOL("rerun_flaky", cfg_false, CFGF_NONE),
+        checked((cfg_opt_t)CFG_INT("max_issues_per_day", 10, CFGF_NONE), check_count),
+        CFG_STR_LIST("watched_branches", "{}", CFGF_NONE),
         CFG_STR_LIST("known_issue_labels", "{\"Known Build Error\"}", CFGF_NONE),
     };
     GArray *options = g_array_new(TRUE, TRUE, sizeof(cfg_opt_t));

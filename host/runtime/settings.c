@@ -65,6 +65,12 @@ Policy *settings_policy(const Section *section)
     policy->assign_above = cfg_getfloat(options, "assign_above");
     policy->recurrence_seconds = cfg_getint(options, "recurrence_minutes") * 60;
     policy->recurrences_on_backlog = cfg_getbool(options, "recurrences_on_backlog");
+    policy->comment_on_pull_requests = cfg_getbool(options, "comment_on_pull_requests");
+    policy->file_issues = cfg_getbool(options, "file_issues");
+    policy->reopen_issues = cfg_getbool(options, "reopen_issues");
+    policy->rerun_flaky = cfg_getbool(options, "rerun_flaky");
+    policy->max_issues_per_day = cfg_getint(options, "max_issues_per_day");
+    config_list(options, "watched_branches", policy->watched_branches);
     config_list(options, "known_issue_labels", policy->known_issue_labels);
     return policy;
 }
