@@ -72,8 +72,8 @@ static void print_json(const char *name, const Signature *signature)
     puts(line);
 }
 
-/* Returns whether all of the file could be read. */
-static gboolean extract_file(const Rules *rules, const char *path, gboolean json)
+/* Says what could not be read. Returns NULL if the file cannot be opened. */
+static Findings *read_file(const Rules *rules, const char *path, const LogFacts *facts)
 {
     gboolean piped = g_str_equal(path, "-");
     g_autofree char *name = g_utf8_make_valid(path, -1);
@@ -81,33 +81,55 @@ static gboolean extract_file(const Rules *rules, const char *path, gboolean json
     file->descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (file->descriptor < 0) {
         g_message("%s: %s", name, g_strerror(errno));
-        return FALSE;
+        return NULL;
     }
-    g_autoptr(Findings) findings =
-        extract_stream(rules, NULL, piped ? "standard input" : name, read_block, file);
+    Findings *findings =
+        extract_stream(rules, NULL, piped ? "standard input" : name, facts, read_block, file);
     if (!piped)
         close(file->descriptor);
-    for (guint i = 0; i < findings->signatures->len; i++)
-        (json ? print_json : print_text)(name, findings->signatures->pdata[i]);
     if (file->cause)
         g_message("%s: %s", name, g_strerror(file->cause));
     for (guint i = 0; !file->cause && i < findings->problems->len; i++)
         g_message("%s", (char *)findings->problems->pdata[i]);
-    return !findings->unreadable;
+    return findings;
+}
+
+/* Returns whether all of the file could be read. */
+static gboolean extract_file(const Rules *rules, const char *path, const LogFacts *facts,
+                             gboolean json)
+{
+    g_autofree char *name = g_utf8_make_valid(path, -1);
+    g_autoptr(Findings) findings = read_file(rules, path, facts);
+    for (guint i = 0; findings && i < findings->signatures->len; i++)
+        (json ? print_json : print_text)(name, findings->signatures->pdata[i]);
+    return findings && !findings->unreadable;
 }
 
 gboolean command_extract(Invocation *invocation, GError **error)
 {
     gboolean json = FALSE;
+    LogFacts facts = {0};
+    g_autofree char *passing_path = NULL;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print each signature as a line of JSON", NULL},
+        {"failed", 0, 0, G_OPTION_ARG_NONE, &facts.failed,
+         "The logs are of a failed job, so guess the cause if no format finds it", NULL},
+        {"passing", 0, 0, G_OPTION_ARG_FILENAME, &passing_path,
+         "A passing log of the same job, whose lines are not the cause", "FILE"},
         {0},
     };
     if (!invocation_parse(invocation, options, 1, G_MAXUINT, error))
         return FALSE;
     g_autoptr(Rules) rules = invocation_rules(invocation, error);
-    gboolean all_read = rules != NULL;
-    for (guint i = 0; rules && i < invocation->count; i++)
-        all_read &= extract_file(rules, invocation->arguments[i], json);
+    if (!rules)
+        return FALSE;
+    g_autoptr(Findings) passing =
+        passing_path ? read_file(rules, passing_path, &(LogFacts){.make_digest = TRUE}) : NULL;
+    if (passing_path && (!passing || passing->unreadable))
+        return FALSE;
+    facts.passing_digest = passing ? passing->digest : NULL;
+    gboolean all_read = TRUE;
+    for (guint i = 0; i < invocation->count; i++)
+        all_read &= extract_file(rules, invocation->arguments[i], &facts, json);
     return all_read;
 }

@@ -42,7 +42,7 @@ static Report *read_log(const Rules *rules, const char *path, GError **error)
     }
     g_autoptr(GString) head = log->head = g_string_new(NULL);
     g_autoptr(Findings) findings =
-        extract_stream(rules, NULL, piped ? "standard input" : path, read_block, log);
+        extract_stream(rules, NULL, piped ? "standard input" : path, NULL, read_block, log);
     if (!piped)
         fclose(log->stream);
     if (log->cause || findings->unreadable) {

@@ -23,6 +23,17 @@ PATTERN(raised, "(call last\\):.*File \".*?) (?=(?:\\w+\\.)*[A-Z]\\w+: )");
 
 PATTERN(glued_fence, "```(?=\\S+\\s+\\S)|(?<=[^\\s`])```\\s*$");
 
+#define ISO_TIME "\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,}(?:Z|[+-]\\d\\d:?\\d\\d)"
+
+/* They nest in any order. The group is set by an error's flag. */
+PATTERN(service_prefix,
+        "^(?:```)?(?:(?:[^\\t]*+\\t[^\\t]*+\\t)?(?:\xEF\xBB\xBF)?" ISO_TIME /* Actions, by gh too */
+        "(?: std(?:out|err) [FP]| \\d\\d[OE]\\+?)?(?: |\\r?$|(?<=\\+))"     /* Kubernetes, GitLab */
+        "|\\[" ISO_TIME "\\] ?|\\d\\d:\\d\\d:\\d\\d (?= *\\S)"              /* Jenkins */
+        "|#\\d+ \\d+\\.\\d+(?: |\\r?$)|[a-z][\\w.-]*[_-]\\d+ +\\| ?"        /* Docker, Compose */
+        "|\\[pod/[^\\] ]+\\] "                                              /* kubectl */
+        "|(\\Q" ERROR_FLAG "\\E)){1,8}");
+
 static const char *skip_escape(const char *at, const char *end)
 {
     static const char note_start[] = "\033[8mha:";
@@ -249,19 +260,35 @@ static gsize replace_hard_spaces(char *text, gsize length)
     return out - text;
 }
 
-gsize clean_for_triggers(char *text, gsize length)
+/* GitHub's command-line tool spells an escape "^[". */
+static gsize restore_escapes(char *text, gsize length)
 {
     const char *end = text + length;
-    for (char *at = text; (at = memchr(at, '\r', end - at)) && at + 1 < end; at++)
-        if (at[1] != '\n')
-            *at = '\n';
-    return replace_hard_spaces(text, remove_escapes(text, length));
+    char *out = memchr(text, '^', length);
+    for (const char *at = out; at && at < end;) {
+        const char *escape = memmem(at, end - at, "^[[", 3);
+        gsize kept = (escape ? escape : end) - at;
+        out = (char *)memmove(out, at, kept) + kept;
+        at += kept;
+        if (escape) {
+            *out++ = '\033';
+            at += 2;
+        }
+    }
+    return out ? (gsize)(out - text) : length;
 }
 
-void clean_line(const char *raw, gsize length, GString *cleaned)
+gsize clean_for_triggers(char *text, gsize length)
 {
+    return replace_hard_spaces(text, remove_escapes(text, restore_escapes(text, length)));
+}
+
+gboolean clean_line(const char *raw, gsize length, GString *cleaned)
+{
+    Groups prefix;
+    gboolean prefixed = pattern_find_in(&service_prefix, raw, length, 0, &prefix);
     g_string_truncate(cleaned, 0);
-    decode(raw, raw + length, cleaned);
+    decode(raw + (prefixed ? prefix.end[0] : 0), raw + length, cleaned);
     if (strstr(cleaned->str, "```")) {
         g_autofree char *unfenced = pattern_replace(&glued_fence, cleaned->str, " ");
         g_string_assign(cleaned, unfenced);
@@ -273,6 +300,7 @@ void clean_line(const char *raw, gsize length, GString *cleaned)
         g_string_assign(cleaned, at_starts);
     }
     squeeze(cleaned);
+    return prefixed && group_is_set(&prefix, 1);
 }
 
 gboolean clean_is_wrapped(const GString *line, const char *next, gsize length)

@@ -2,27 +2,33 @@
 
 #include <string.h>
 
+#include "extract/causes/fold.h"
 #include "extract/overlap.h"
 
 enum {
     MAX_BARE_STACKS = 3,
     MAX_COMPARED = 64,
+    MAX_EXPLAINED_TESTS = 10000,
+    DETAIL_LINES = 200, /* how far from its verdict a test's failure may stand */
     MAX_HELD_EXCERPT_BYTES = 2 * 1024 * 1024,
     MAX_STORED_EXCERPT_BYTES = 128 * 1024,
 };
 
-typedef struct {
-    Draft *draft;
-    char *excerpt;
-} Found;
-
 struct Collector {
     const Rules *rules;
+    Job *job;
     GPtrArray *found;
     GHashTable *by_fingerprint;
-    Found *last;      /* what the latest draft became, or was folded into */
-    char *test;       /* the one running */
-    char *next_test;  /* named by a verdict whose details are still to come */
+    Found *last;     /* what the latest draft became, or was folded into */
+    char *test;      /* the one running */
+    char *next_test; /* named by a verdict whose details are still to come */
+    int next_test_line;
+    guint step;           /* of the latest draft */
+    TestNames *explained; /* tests whose failures were repeats */
+    guint explained_count;
+    guint failures; /* read so far, repeats too, less those of tests that passed */
+    guint failures_before_test;
+    guint failures_before_wrapper;
     guint test_start; /* places in `found` */
     guint unnamed_start;
     guint counts[RANK_PROSE + 1];
@@ -43,10 +49,12 @@ static Draft *draft_at(const Collector *collector, guint place)
     return ((Found *)collector->found->pdata[place])->draft;
 }
 
-Collector *collector_new(const Rules *rules)
+Collector *collector_new(const Rules *rules, Job *job)
 {
     Collector *collector = g_new0(Collector, 1);
     collector->rules = rules;
+    collector->job = job;
+    collector->explained = test_names_new();
     collector->found = g_ptr_array_new_with_free_func(found_free);
     collector->by_fingerprint = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return collector;
@@ -71,24 +79,67 @@ static void keep_excerpt(Collector *collector, Found *found, const char *excerpt
     *held += strlen(excerpt);
 }
 
+/* A verdict names the failures just before it that have no test. */
+static void name_earlier_failures(Collector *collector, const Signature *verdict)
+{
+    for (guint i = collector->unnamed_start; verdict->test && i < collector->found->len; i++) {
+        const Found *earlier = collector->found->pdata[i];
+        if (!earlier->draft->signature->test && earlier->draft->rank < RANK_BUILD &&
+            earlier->last_line + DETAIL_LINES >= verdict->log_line)
+            earlier->draft->signature->test = g_utf8_make_valid(verdict->test, -1);
+    }
+}
+
 static void name_test(Collector *collector, Draft *draft)
 {
-    char **test = &draft->signature->test;
+    Signature *signature = draft->signature;
+    if (signature->log_line - DETAIL_LINES > collector->next_test_line)
+        g_clear_pointer(&collector->next_test, g_free);
     if (draft->rank != RANK_VERDICT) {
-        if (!*test && draft->rank != RANK_PROSE)
-            *test = g_strdup(collector->next_test ? collector->next_test : collector->test);
+        if (!signature->test && draft->rank < RANK_VERDICT)
+            signature->test =
+                g_strdup(collector->next_test ? collector->next_test : collector->test);
         return;
     }
-    if (!*test)
-        *test = g_strdup(collector->test);
+    if (!signature->test)
+        signature->test = g_strdup(collector->test);
     g_free(collector->next_test);
-    collector->next_test = draft->leads ? g_strdup(*test) : NULL;
-    for (guint i = collector->unnamed_start; !draft->leads && i < collector->found->len; i++) {
-        Signature *earlier = draft_at(collector, i)->signature;
-        if (!earlier->test && *test)
-            earlier->test = g_utf8_make_valid(*test, -1);
-    }
+    collector->next_test = draft->leads ? g_strdup(signature->test) : NULL;
+    collector->next_test_line = signature->log_line;
+    if (!draft->leads)
+        name_earlier_failures(collector, signature);
     collector->unnamed_start = collector->found->len;
+}
+
+/* A suite's verdict adds nothing to the failures since the last suite's. */
+static gboolean is_explained_suite(Collector *collector, const Draft *draft)
+{
+    if (draft->rank != RANK_WRAPPER || draft->signature->class != CLASS_TEST) {
+        collector->failures += draft->rank != RANK_STACK;
+        return FALSE;
+    }
+    gboolean explained = collector->failures > collector->failures_before_wrapper;
+    collector->failures_before_wrapper = collector->failures;
+    name_earlier_failures(collector, draft->signature);
+    return explained;
+}
+
+static void note_explained(Collector *collector, const char *test)
+{
+    if (test && collector->explained_count++ < MAX_EXPLAINED_TESTS)
+        test_names_add(collector->explained, test, collector);
+}
+
+/* Once a failed step has a failure, it stays that step's. */
+static void note_place(Collector *collector, Found *found, int line, guint depth)
+{
+    if (found->step != collector->step) {
+        if (steps_result(job_steps(collector->job), found->step) == STEP_FAILED)
+            return;
+        found->step = collector->step;
+        found->draft->signature->log_line = line;
+    }
+    found->last_line = (int)MIN((gint64)line + depth, G_MAXINT / 2);
 }
 
 static gboolean has_room(Collector *collector, const Draft *draft)
@@ -137,6 +188,12 @@ static void add_one(Collector *collector, Draft *taken, const char *excerpt)
     draft_settle(draft, collector->rules);
     if (draft->rank == RANK_PROSE)
         lend_signal(collector, draft->signature);
+    if (job_is_usual(collector->job, draft))
+        return;
+    if (is_explained_suite(collector, draft))
+        return;
+    int line = draft->signature->log_line;
+    guint depth = draft->depth;
     Found *found = collector->last;
     if (found && draft_continues(found->draft, draft)) {
         absorb(collector, found, draft);
@@ -147,6 +204,9 @@ static void add_one(Collector *collector, Draft *taken, const char *excerpt)
         return;
     found = g_hash_table_lookup(collector->by_fingerprint, draft->signature->fingerprint);
     if (found) {
+        if (draft->rank < RANK_VERDICT && draft->rank != RANK_STACK &&
+            g_strcmp0(draft->signature->test, found->draft->signature->test) != 0)
+            note_explained(collector, draft->signature->test);
         found->draft->signature->repeats += found->draft->signature->repeats < G_MAXINT;
         if (absorb(collector, found, draft)) {
             g_clear_pointer(&found->excerpt, g_free);
@@ -155,17 +215,35 @@ static void add_one(Collector *collector, Draft *taken, const char *excerpt)
     } else if (has_room(collector, draft)) {
         found = g_new0(Found, 1);
         found->draft = g_steal_pointer(&draft);
+        found->step = collector->step;
         keep_excerpt(collector, found, excerpt);
         collector->counts[found->draft->rank]++;
         g_ptr_array_add(collector->found, found);
         file_by_fingerprint(collector, found);
     }
-    if (found)
+    if (found) {
+        note_place(collector, found, line, depth);
         collector->last = found;
+    }
+}
+
+/* No test runs on into the next step. */
+static void enter_step(Collector *collector, guint step)
+{
+    if (step != collector->step)
+        collector_start_test(collector, NULL);
+    collector->step = step;
+}
+
+void collector_add_guess(Collector *collector, Draft *guess, guint step, const char *excerpt)
+{
+    enter_step(collector, step);
+    add_one(collector, guess, excerpt);
 }
 
 void collector_add(Collector *collector, Draft *draft, const char *excerpt)
 {
+    enter_step(collector, steps_current(job_steps(collector->job)));
     Draft *innermost = NULL;
     while (draft) {
         Draft *cause = draft->cause;
@@ -186,6 +264,9 @@ void collector_add(Collector *collector, Draft *draft, const char *excerpt)
 
 void collector_start_test(Collector *collector, const char *test)
 {
+    if (test)
+        collector->step = steps_current(job_steps(collector->job));
+    collector->failures_before_test = collector->failures;
     g_free(collector->test);
     collector->test = g_strdup(test);
     g_clear_pointer(&collector->next_test, g_free);
@@ -199,22 +280,18 @@ void collector_pass_test(Collector *collector, const char *test)
         return;
     while (collector->found->len > collector->test_start)
         forget(collector, collector->found->len - 1);
+    collector->failures = collector->failures_before_test;
     collector_start_test(collector, NULL);
 }
 
-static void forget_ranks(Collector *collector, Rank first, Rank last)
+static void forget_bare_stacks(Collector *collector)
 {
     for (guint i = collector->found->len; i-- > 0;) {
         const Draft *draft = draft_at(collector, i);
-        if (draft->rank >= first && draft->rank <= last && !(first == RANK_STACK && draft->handled))
+        if (draft->rank == RANK_STACK && !draft->handled)
             forget(collector, i);
     }
     collector_start_test(collector, NULL);
-}
-
-void collector_pass_build(Collector *collector)
-{
-    forget_ranks(collector, RANK_EXCEPTION, RANK_PROSE);
 }
 
 gboolean collector_has_detail(const Collector *collector)
@@ -299,8 +376,10 @@ gboolean collector_finish(Collector *collector, Findings *findings)
     /* Beside a crash, other stacks are those of idle threads. */
     const Draft *first = collector->found->len ? draft_at(collector, 0) : NULL;
     if (first && (first->rank == RANK_CRASH || first->handled) && first->signature->frames->len > 1)
-        forget_ranks(collector, RANK_STACK, RANK_STACK);
+        forget_bare_stacks(collector);
     forget_overlaps(collector);
+    fold_failures(collector->found, job_steps(collector->job), collector->explained,
+                  collector->rules);
     for (guint i = 0; i < collector->found->len; i++) {
         Found *found = collector->found->pdata[i];
         const char *test = found->draft->signature->test;
@@ -322,6 +401,7 @@ gboolean collector_finish(Collector *collector, Findings *findings)
     collector_start_test(collector, NULL);
     g_ptr_array_unref(collector->found);
     g_hash_table_unref(collector->by_fingerprint);
+    test_names_free(collector->explained);
     g_free(collector);
     return whole;
 }

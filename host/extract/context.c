@@ -44,17 +44,15 @@ static Pattern patterns[FACTS] = {
 
 const char *const context_triggers[] = {"Running on ",     "remotely on ",
                                         "openjdk version", "java version",
-                                        "J9 VM",           "Running test ",
-                                        "_PASSED",         "TEST: ",
-                                        "RESULT: Passed",  "[ RUN ",
-                                        " OK ] ",          "Finished: ",
+                                        "J9 VM",           "Running test",
+                                        "Passed test: ",   "_PASSED",
+                                        "TEST: ",          "RESULT: Passed",
+                                        "[ RUN ",          " OK ] ",
                                         EXCERPT_BREAK,     NULL};
 
 struct Context {
     char *values[FACTS];
     char *sources[FACTS]; /* the words that each was read from */
-    guint builds;
-    gboolean passed;
 };
 
 Context *context_new(void)
@@ -62,7 +60,8 @@ Context *context_new(void)
     return g_new0(Context, 1);
 }
 
-char *context_test_name(const Groups *groups, int group)
+/* A test's name less the number of its variation. */
+static char *test_name(const Groups *groups, int group)
 {
     PATTERN(variation, "_\\d{1,2}$");
     char *name = group_text(groups, group);
@@ -77,7 +76,7 @@ static void read_fact(Context *context, Fact fact, const char *text, gsize lengt
     Groups groups;
     if (!pattern_find_in(&patterns[fact], text, length, 0, &groups))
         return;
-    g_autofree char *value = fact == TEST ? context_test_name(&groups, 1) : group_text(&groups, 1);
+    g_autofree char *value = fact == TEST ? test_name(&groups, 1) : group_text(&groups, 1);
     g_free(context->values[fact]);
     g_free(context->sources[fact]);
     context->values[fact] = fact == PLATFORM ? name_platform(value)
@@ -89,26 +88,22 @@ static void read_fact(Context *context, Fact fact, const char *text, gsize lengt
 void context_read_line(Context *context, const char *line, Collector *collector)
 {
     PATTERN(start,
-            "(?|Running test (\\S+) \\.\\.\\.|TEST: (?<![^ ]TEST: )(\\S+)$|\\[ RUN \\] (\\S+))");
-    PATTERN(pass, "(?|\\[ OK \\] (\\S+)|TEST RESULT: Passed)");
-    PATTERN(passed_target, "^(?:.* )?(\\S+)_PASSED$");
-    PATTERN(end, "(?:^|\\] |\\d )Finished: (?:(SUCCESS)|FAILURE|UNSTABLE|ABORTED)$");
+            "(?|Running test (\\S+?)(?:_\\d\\d?)? \\.\\.\\.|Running test: "
+            "(?:\\w+::)?([^\\s(]+)|TEST: (?<![^ ]TEST: )(\\S+)$|^TEST: (.+)|\\[ RUN \\] (\\S+))");
+    PATTERN(pass, "(?|\\[ OK \\] (\\S+)|TEST RESULT: Passed|Passed test: )");
+    PATTERN(passed_target, "^(?:.* )?(\\S+?)(?:_\\d\\d?)?_PASSED$");
     Groups groups;
     static const char *const cues[] = {
         [MACHINE] = " on ", [VERSION] = "version", [VM_VERSION] = "J9 VM", [PLATFORM] = "JRE "};
     if (g_str_equal(line, EXCERPT_BREAK)) {
         collector_start_test(collector, NULL);
     } else if (pattern_find(&start, line, &groups)) {
-        g_autofree char *test = context_test_name(&groups, 1);
+        g_autofree char *test = group_text(&groups, 1);
         collector_start_test(collector, test);
     } else if (pattern_find(g_str_has_suffix(line, "_PASSED") ? &passed_target : &pass, line,
                             &groups)) {
-        g_autofree char *test = context_test_name(&groups, 1);
+        g_autofree char *test = group_text(&groups, 1);
         collector_pass_test(collector, test);
-    } else if (pattern_find(&end, line, &groups)) {
-        context->builds++;
-        context->passed = group_is_set(&groups, 1);
-        collector_start_test(collector, NULL);
     } else {
         for (Fact fact = MACHINE; fact <= PLATFORM; fact++)
             if (strstr(line, cues[fact]))
@@ -123,11 +118,6 @@ void context_stamp(const Context *context, Signature *signature)
         if (!*field)
             *field = g_strdup(context->values[fact]);
     }
-}
-
-gboolean context_build_passed(const Context *context)
-{
-    return context->builds == 1 && context->passed;
 }
 
 static void read_references(const char *text, gsize length, GPtrArray *references)

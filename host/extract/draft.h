@@ -13,6 +13,7 @@ typedef enum {
     RANK_BUILD,
     RANK_VERDICT, /* only that a test failed */
     RANK_WRAPPER, /* only that a command failed */
+    RANK_GUESS,   /* the likeliest line of a failed step */
     RANK_PROSE,
 } Rank;
 

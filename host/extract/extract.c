@@ -2,21 +2,25 @@
 
 #include <string.h>
 
-#include "extract/pattern.h"
+#include "extract/lines.h"
 #include "extract/scan.h"
 #include "model/text.h"
 
 /* `texts` are paragraphs of one text; any may be NULL. */
 static void extract_texts(const Rules *rules, const KnownIssues *known, const char *id,
-                          const char *const texts[2], GPtrArray *signatures, GPtrArray *claims)
+                          const char *const texts[2], gboolean failed, GPtrArray *signatures,
+                          GPtrArray *claims)
 {
     /* A block's own pattern is no occurrence of the failure. */
     gboolean block = texts[1] && known_issue_block_present(texts[1]);
-    Scan *scan = scan_new(rules, block ? NULL : known, id ? id : "the text");
+    Scan *scan =
+        scan_new(rules, block ? NULL : known, id ? id : "the text", &(LogFacts){.failed = failed});
     for (int i = 0; i < 2; i++) {
         if (texts[i])
             scan_feed(scan, texts[i], strlen(texts[i]));
-        scan_feed(scan, "\n\n", 2);
+        /* A failed build's title is no part of its log. */
+        const char *gap = failed && i == 0 ? "\n" EXCERPT_BREAK "\n" : "\n\n";
+        scan_feed(scan, gap, strlen(gap));
     }
     g_autoptr(Findings) findings = scan_finish(scan);
     for (guint i = 0; known && i < findings->problems->len; i++)
@@ -39,24 +43,37 @@ static void extract_texts(const Rules *rules, const KnownIssues *known, const ch
         names_add(claims, findings->claims->pdata[i]);
 }
 
+static gboolean is_failed_build(const Report *report)
+{
+    return report && report->kind == REPORT_BUILD && report->result != RESULT_PASSED;
+}
+
 void extract_head(const Rules *rules, const KnownIssues *known, Report *report)
 {
     const char *texts[] = {report->title, report->evidence ? report->evidence : report->body};
     if (report->kind != REPORT_CHANGE)
-        extract_texts(rules, known, report->id, texts, report->signatures, report->claims);
+        extract_texts(rules, known, report->id, texts, is_failed_build(report), report->signatures,
+                      report->claims);
+}
+
+void extract_piece_of(const Rules *rules, const KnownIssues *known, const Report *report,
+                      Piece *piece)
+{
+    const char *texts[] = {NULL, piece->evidence ? piece->evidence : piece->body};
+    extract_texts(rules, known, piece->id, texts, piece->attachment && is_failed_build(report),
+                  piece->signatures, piece->claims);
 }
 
 void extract_piece(const Rules *rules, const KnownIssues *known, Piece *piece)
 {
-    const char *texts[] = {NULL, piece->evidence ? piece->evidence : piece->body};
-    extract_texts(rules, known, piece->id, texts, piece->signatures, piece->claims);
+    extract_piece_of(rules, known, NULL, piece);
 }
 
 void extract_report(const Rules *rules, const KnownIssues *known, Report *report)
 {
     extract_head(rules, known, report);
     for (guint i = 0; i < report->pieces->len; i++)
-        extract_piece(rules, known, report->pieces->pdata[i]);
+        extract_piece_of(rules, known, report, report->pieces->pdata[i]);
 }
 
 static gboolean says(const Report *report, Pattern *pattern)

@@ -1,10 +1,10 @@
 #include "extract/format_table.h"
 
+#include "extract/causes/marks.h"
 #include "extract/context.h"
 #include "extract/described/description.h"
 #include "extract/format.h"
 
-extern const Format build_format;
 extern const Format dotnet_format;
 extern const Format dotnet_runtime_format;
 extern const Format go_format;
@@ -13,12 +13,20 @@ extern const Format java_format;
 extern const Format javacore_format;
 extern const Format native_format;
 extern const Format openj9_format;
+extern const Format pytest_format;
 extern const Format python_format;
 extern const Format rust_format;
-extern const Format test_format;
 
-/* A test's verdict may quote an exception, so tests have their turn before Java and .NET. */
-typedef enum { TURN_OWN, TURN_CRASHES, TURN_TESTS, TURN_EXCEPTIONS, TURN_REST, TURNS } Turn;
+/* A test's verdict may quote an exception, so tests have their turn before exceptions. */
+typedef enum {
+    TURN_OWN,
+    TURN_CRASHES,
+    TURN_TESTS,
+    TURN_EXCEPTIONS,
+    TURN_OUTAGES,
+    TURN_REST,
+    TURNS
+} Turn;
 
 static const struct {
     Turn turn;
@@ -28,8 +36,8 @@ static const struct {
     {TURN_CRASHES, &openj9_format},    {TURN_CRASHES, &dotnet_runtime_format},
     {TURN_CRASHES, &rust_format},      {TURN_CRASHES, &go_format},
     {TURN_CRASHES, &python_format},    {TURN_CRASHES, &native_format},
-    {TURN_TESTS, &test_format},        {TURN_EXCEPTIONS, &java_format},
-    {TURN_EXCEPTIONS, &dotnet_format}, {TURN_REST, &build_format},
+    {TURN_TESTS, &pytest_format},      {TURN_EXCEPTIONS, &java_format},
+    {TURN_EXCEPTIONS, &dotnet_format},
 };
 
 typedef struct {
@@ -50,12 +58,13 @@ static Turn turn_of(const Description *description)
     case RANK_CRASH:
         return TURN_CRASHES;
     case RANK_EXCEPTION:
+        return TURN_EXCEPTIONS;
     case RANK_TEST:
     case RANK_VERDICT:
     case RANK_WRAPPER:
         return TURN_TESTS;
     default:
-        return TURN_REST;
+        return description->class == CLASS_INFRASTRUCTURE ? TURN_OUTAGES : TURN_REST;
     }
 }
 
@@ -78,6 +87,7 @@ FormatTable *format_table_new(const GPtrArray *descriptions)
     FormatTable *table = g_new(FormatTable, 1);
     *table = (FormatTable){g_array_new(FALSE, FALSE, sizeof(Row)), triggers_new()};
     add_coded(table, NULL, context_triggers);
+    add_coded(table, NULL, mark_triggers);
     for (Turn turn = 0; turn < TURNS; turn++) {
         for (guint i = 0; i < descriptions->len; i++)
             if (turn_of(descriptions->pdata[i]) == turn)

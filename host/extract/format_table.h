@@ -4,8 +4,8 @@
 #include "extract/draft.h"
 #include "extract/triggers.h"
 
-/* The owner of the context's triggers. Any other is a format's place in the table. */
-enum { CONTEXT_TRIGGER = 0 };
+/* The owners of triggers that are no format's. Any other is a format's place in the table. */
+enum { CONTEXT_TRIGGER, MARK_TRIGGER };
 
 typedef struct FormatTable FormatTable;
 

@@ -4,11 +4,12 @@
 
 #include "extract/clean.h"
 
-enum { LONGEST_PREFIX = 80, MAX_BREAKS = 2, LONGEST_RETRIED_RUN = 32 };
+enum { LONGEST_PREFIX = 80, STAMP_BYTES = 32, MAX_BREAKS = 2, LONGEST_RETRIED_RUN = 32 };
 
 typedef struct {
     const char *text;
     const char *raw;
+    gboolean flagged;
     gboolean used;
 } Line;
 
@@ -24,6 +25,7 @@ struct Lines {
     GArray *claims; /* of int, places in `after`, or negative for `before` */
     GStringChunk *storage;
     GString *cleaned;
+    gboolean flagged; /* of `cleaned` */
 };
 
 Lines *lines_new(void)
@@ -68,14 +70,28 @@ static gboolean is_bare_prefix(const char *text, const char *end, const char *ne
     return *neighbour == ' ';
 }
 
+/* Lines with different time stamps were both printed. */
+static gboolean start_alike(const Lines *lines, const char *first, const char *second)
+{
+    for (gsize i = 0; i < STAMP_BYTES && MAX(first, second) + i < lines->end; i++) {
+        if (first[i] != second[i] || first[i] == '\n')
+            return !g_ascii_isdigit(first[i]) || !g_ascii_isdigit(second[i]);
+    }
+    return TRUE;
+}
+
 static void add_line(Lines *lines, GArray *list, const char *text, gsize length, const char *raw)
 {
     length = MIN(length, MAX_LINE_BYTES);
-    const char *last = list->len ? g_array_index(list, Line, list->len - 1).text : "";
-    if (length == 0 || (strncmp(last, text, length) == 0 && !last[length]) ||
+    const Line *neighbour = list->len ? &g_array_index(list, Line, list->len - 1) : NULL;
+    const char *last = neighbour ? neighbour->text : "";
+    if (length == 0 ||
+        (neighbour && strncmp(last, text, length) == 0 && !last[length] &&
+         start_alike(lines, neighbour->raw, raw)) ||
         (length <= LONGEST_PREFIX && is_bare_prefix(text, text + length, last)))
         return;
-    Line line = {g_string_chunk_insert_len(lines->storage, text, (gssize)length), raw, FALSE};
+    Line line = {g_string_chunk_insert_len(lines->storage, text, (gssize)length), raw,
+                 lines->flagged, FALSE};
     g_array_append_val(list, line);
 }
 
@@ -85,17 +101,18 @@ static gsize next_length(const Lines *lines)
     return (newline ? newline : lines->end) - lines->raw_after;
 }
 
-static void clean_next(Lines *lines, GString *cleaned)
+static gboolean clean_next(Lines *lines, GString *cleaned)
 {
     gsize length = next_length(lines);
-    clean_line(lines->raw_after, length, cleaned);
+    gboolean flagged = clean_line(lines->raw_after, length, cleaned);
     lines->raw_after = MIN(lines->raw_after + length + 1, lines->end);
+    return flagged;
 }
 
 static void pull_after(Lines *lines)
 {
     const char *raw = lines->raw_after;
-    clean_next(lines, lines->cleaned);
+    lines->flagged = clean_next(lines, lines->cleaned);
     for (int breaks = 0; breaks < MAX_BREAKS &&
                          clean_is_wrapped(lines->cleaned, lines->raw_after, next_length(lines));
          breaks++) {
@@ -114,7 +131,7 @@ static void pull_before(Lines *lines)
     const char *stop = lines->raw_before - 1;
     const char *newline = memrchr(lines->start, '\n', stop - lines->start);
     lines->raw_before = newline ? newline + 1 : lines->start;
-    clean_line(lines->raw_before, stop - lines->raw_before, lines->cleaned);
+    lines->flagged = clean_line(lines->raw_before, stop - lines->raw_before, lines->cleaned);
     const char *text = strrchr(lines->cleaned->str, '\n');
     text = text ? text + 1 : lines->cleaned->str;
     add_line(lines, lines->before, text, strlen(text), lines->raw_before);
@@ -137,6 +154,12 @@ const char *lines_get(Lines *lines, int offset)
 {
     const Line *line = line_at(lines, lines->current + offset);
     return line ? line->text : NULL;
+}
+
+gboolean lines_is_flagged(Lines *lines, int offset)
+{
+    const Line *line = line_at(lines, lines->current + offset);
+    return line && line->flagged;
 }
 
 void lines_claim(Lines *lines, int offset)
@@ -191,7 +214,7 @@ const char *lines_unprefixed(Lines *lines, int offset, const Groups *header)
     return rest;
 }
 
-void lines_open(Lines *lines, const char *start, const char *at, const char *end)
+static void reset(Lines *lines, const char *start, const char *at, const char *end)
 {
     lines->start = start;
     lines->end = end;
@@ -200,7 +223,17 @@ void lines_open(Lines *lines, const char *start, const char *at, const char *end
     g_array_set_size(lines->after, 0);
     g_array_set_size(lines->before, 0);
     g_string_chunk_clear(lines->storage);
+}
+
+void lines_open(Lines *lines, const char *start, const char *at, const char *end)
+{
+    reset(lines, start, at, end);
     pull_after(lines);
+}
+
+void lines_open_at_last(Lines *lines, const char *start, const char *end)
+{
+    reset(lines, start, end, end);
 }
 
 gboolean lines_advance(Lines *lines, const char *limit, const char **resume)

@@ -15,6 +15,8 @@ const char *lines_get(Lines *lines, int offset);
 gboolean lines_take(Lines *lines, int offset, Pattern *pattern, Groups *groups);
 /* The same for the first line that matches, going from `from` to `to` in either direction. */
 gboolean lines_seek(Lines *lines, int from, int to, Pattern *pattern, Groups *groups);
+/* Whether the CI service flagged the line as an error. */
+gboolean lines_is_flagged(Lines *lines, int offset);
 void lines_claim(Lines *lines, int offset);
 /* A line less the prefix that it shares in shape with `header`'s line, such as a time stamp. */
 const char *lines_unprefixed(Lines *lines, int offset, const Groups *header);
@@ -24,6 +26,8 @@ Lines *lines_new(void);
 void lines_free(Lines *lines);
 /* `at` is the start of a line between `start` and `end`. */
 void lines_open(Lines *lines, const char *start, const char *at, const char *end);
+/* Makes the text's last line the current one. */
+void lines_open_at_last(Lines *lines, const char *start, const char *end);
 /* Goes to the next line that has been cleaned and is part of no failure. If there is none, or if it
  * lies past `limit`, returns FALSE and sets `resume` to where scanning should go on. */
 gboolean lines_advance(Lines *lines, const char *limit, const char **resume);

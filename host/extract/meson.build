@@ -5,7 +5,6 @@ host_sources += files(
   'described/captures.c',
   'described/catalogue.c',
   'described/description.c',
-  'formats/build.c',
   'formats/dotnet.c',
   'formats/dotnet_runtime.c',
   'formats/go.c',
@@ -18,7 +17,7 @@ host_sources += files(
   'formats/prose.c',
   'formats/python.c',
   'formats/rust.c',
-  'formats/test.c',
+  'formats/pytest.c',
 )
 host_dependencies += [dependency('libpcre2-8'), dependency('libarchive'),
                       compiler.find_library('iberty')]

@@ -72,6 +72,8 @@ gboolean draft_covers(const Draft *whole, const Draft *part)
     const Signature *some = part->signature;
     if (g_str_equal(all->fingerprint, some->fingerprint))
         return TRUE;
+    if (part->rank == RANK_GUESS || whole->rank == RANK_GUESS)
+        return FALSE;
     if (part->rank == RANK_VERDICT || whole->rank == RANK_VERDICT)
         return whole->rank == part->rank && g_strcmp0(all->kind, some->kind) == 0 && all->test &&
                some->test && same_name(all->test, some->test) &&

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "extract/causes/guess.h"
 #include "extract/clean.h"
 #include "extract/context.h"
 #include "extract/formats/prose.h"
@@ -13,7 +14,7 @@ enum {
     STEP_BYTES = 64 * KIB,
     WINDOW_BYTES = 512 * KIB,
     AHEAD_BYTES = 96 * KIB, /* how far a format may read past the line that it starts on */
-    BEHIND_BYTES = 8 * KIB,
+    BEHIND_BYTES = GUESS_BYTES,
     OPENING_BYTES = 32 * KIB,
     MAX_RAW_LINE_BYTES = 256 * KIB,
     NOTABLE_DEPTH = 500,           /* a shorter stack is cut without a word */
@@ -25,6 +26,7 @@ struct Scan {
     const Rules *rules;
     const char *name;
     KnownSearch *search;
+    Job *job;
     Collector *collector;
     Context *context;
     Lines *lines;
@@ -42,13 +44,16 @@ struct Scan {
     gboolean ever_deep;
 };
 
-Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name)
+Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name,
+               const LogFacts *facts)
 {
     Scan *scan = g_new(Scan, 1);
+    Job *job = job_new(rules, facts);
     *scan = (Scan){.rules = rules,
                    .name = name,
                    .search = known ? known_search_new(known) : NULL,
-                   .collector = collector_new(rules),
+                   .job = job,
+                   .collector = collector_new(rules, job),
                    .context = context_new(),
                    .lines = lines_new(),
                    .owners = g_array_new(FALSE, FALSE, sizeof(guint)),
@@ -62,6 +67,14 @@ Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name)
     return scan;
 }
 
+static void stamp(Scan *scan, Draft *draft)
+{
+    const char *text = scan->text->str;
+    context_stamp(scan->context, draft->signature);
+    draft->signature->log_line =
+        line_numbers_at(scan->numbers, text, lines_raw_at(scan->lines, draft->log_offset) - text);
+}
+
 static gboolean collect(Scan *scan, Draft *draft)
 {
     if (!draft || rules_match(scan->rules, RULE_IGNORE, lines_get(scan->lines, 0))) {
@@ -73,14 +86,23 @@ static gboolean collect(Scan *scan, Draft *draft)
     lines_claim(scan->lines, 0);
     g_string_truncate(scan->excerpt, 0);
     lines_commit(scan->lines, scan->excerpt, MAX_EXCERPT_BYTES);
-    for (Draft *part = draft; part; part = part->cause) {
-        context_stamp(scan->context, part->signature);
-        const char *text = scan->text->str;
-        part->signature->log_line = line_numbers_at(
-            scan->numbers, text, lines_raw_at(scan->lines, part->log_offset) - text);
-    }
+    for (Draft *part = draft; part; part = part->cause)
+        stamp(scan, part);
     collector_add(scan->collector, draft, scan->excerpt->str);
     return TRUE;
+}
+
+static void follow_job(Scan *scan, Draft *(*read)(Job *, Lines *, guint *))
+{
+    guint step = 0;
+    Draft *guess = read(scan->job, scan->lines, &step);
+    if (!guess)
+        return;
+    stamp(scan, guess);
+    g_string_printf(scan->excerpt, "%s%s\n" EXCERPT_STEP_FAILED "\n",
+                    lines_is_flagged(scan->lines, guess->log_offset) ? ERROR_FLAG : "",
+                    lines_get(scan->lines, guess->log_offset));
+    collector_add_guess(scan->collector, guess, step, scan->excerpt->str);
 }
 
 static void read_line(Scan *scan)
@@ -88,13 +110,18 @@ static void read_line(Scan *scan)
     const char *line = lines_get(scan->lines, 0);
     const FormatTable *formats = rules_formats(scan->rules);
     triggers_in(format_table_triggers(formats), line, scan->owners);
+    gboolean may_mark = lines_is_flagged(scan->lines, 0);
     for (guint i = 0; i < scan->owners->len; i++) {
         guint owner = g_array_index(scan->owners, guint, i);
         if (owner == CONTEXT_TRIGGER)
             context_read_line(scan->context, line, scan->collector);
+        else if (owner == MARK_TRIGGER)
+            may_mark = TRUE;
         else if (collect(scan, format_table_read(formats, owner, scan->lines)))
-            return;
+            break;
     }
+    if (may_mark)
+        follow_job(scan, job_read_line);
 }
 
 static const char *line_start(const char *floor, const char *at)
@@ -112,6 +139,7 @@ static void read_window(Scan *scan, gsize ahead)
     const char *limit = line_start(at, end - ahead);
     if (scan->search)
         known_search_feed(scan->search, start + scan->searched, scan->open_line - scan->searched);
+    job_digest_text(scan->job, start + scan->searched, end);
     const Triggers *triggers = format_table_triggers(rules_formats(scan->rules));
     pattern_set_allowance(pattern_set_allowance(0) + (limit - at) * STEPS_PER_BYTE);
     for (const char *hit; at < limit && (hit = triggers_find(triggers, at, limit));) {
@@ -197,6 +225,8 @@ void scan_end_file(Scan *scan)
         return;
     close_lines(scan, g_string_append_c(scan->window, '\n')->len);
     read_window(scan, 0);
+    lines_open_at_last(scan->lines, scan->window->str, scan->window->str + scan->open_line);
+    follow_job(scan, job_read_last_line);
     g_string_truncate(scan->window, 0);
     scan->scanned = scan->searched = scan->open_line = 0;
     scan->cutting = FALSE;
@@ -222,11 +252,13 @@ static void read_prose(Scan *scan)
 Findings *scan_finish(Scan *scan)
 {
     Findings *findings = g_new(Findings, 1);
-    *findings = (Findings){signatures_new(), g_string_new(NULL), names_new(), names_new(), FALSE};
+    *findings = (Findings){.signatures = signatures_new(),
+                           .excerpts = g_string_new(NULL),
+                           .claims = names_new(),
+                           .problems = names_new()};
     scan_end_file(scan);
     read_prose(scan);
-    if (context_build_passed(scan->context))
-        collector_pass_build(scan->collector);
+    job_end(scan->job);
     if (!collector_finish(scan->collector, findings))
         g_ptr_array_add(
             findings->problems,
@@ -254,6 +286,7 @@ Findings *scan_finish(Scan *scan)
     g_autofree char *excerpts =
         g_utf8_make_valid(findings->excerpts->str, (gssize)findings->excerpts->len);
     g_string_assign(findings->excerpts, excerpts);
+    findings->digest = job_free(scan->job);
     lines_free(scan->lines);
     g_array_unref(scan->owners);
     line_numbers_free(scan->numbers);
@@ -272,5 +305,6 @@ void findings_free(Findings *findings)
     g_string_free(findings->excerpts, TRUE);
     g_ptr_array_unref(findings->claims);
     g_ptr_array_unref(findings->problems);
+    g_free(findings->digest);
     g_free(findings);
 }

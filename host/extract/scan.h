@@ -5,8 +5,9 @@
 
 typedef struct Scan Scan;
 
-/* `known` may be NULL. `name` is for messages, and outlasts the scan. */
-Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name);
+/* `known` and `facts` may be NULL. `name` is for messages, and outlasts the scan. */
+Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name,
+               const LogFacts *facts);
 /* Blocks may end anywhere, and hold any bytes. */
 void scan_feed(Scan *scan, const char *bytes, gsize length);
 /* What is fed next is another file, such as the next one in an archive. */

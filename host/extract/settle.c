@@ -141,7 +141,7 @@ static char *fingerprint_of(const Draft *draft, const Rules *rules)
         add_part(parts, signature->frames->pdata[i]);
     if (!signature->file && !signature->frames->len) {
         const char *rest[] = {signature->module, signature->vm_state,
-                              draft->rank == RANK_VERDICT ? signature->test : NULL};
+                              signature->class == CLASS_TEST ? signature->test : NULL};
         for (gsize i = 0; i < G_N_ELEMENTS(rest); i++)
             add_part(parts, rest[i] ? rest[i] : "");
     }

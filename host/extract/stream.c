@@ -324,9 +324,9 @@ static void read_input(Stream *stream, const char *name, ReadBlock read, void *c
 }
 
 Findings *extract_stream(const Rules *rules, const KnownIssues *known, const char *name,
-                         ReadBlock read, void *context)
+                         const LogFacts *facts, ReadBlock read, void *context)
 {
-    Stream stream = {.scan = scan_new(rules, known, name),
+    Stream stream = {.scan = scan_new(rules, known, name, facts),
                      .name = name,
                      .read = read,
                      .context = context,

@@ -113,7 +113,7 @@ static void *read_all(void *context)
     g_autoptr(KnownIssues) known = NULL;
     engine_extraction_tools(extraction->bot->engine, &rules, &known);
     g_autoptr(Findings) findings =
-        extract_stream(rules, known, extraction->name, read_block, extraction);
+        extract_stream(rules, known, extraction->name, NULL, read_block, extraction);
     g_clear_pointer(&extraction->current, g_bytes_unref);
     extraction->evidence = describe(findings);
     extraction->problem = findings->problems->len ? g_strdup(findings->problems->pdata[0]) : NULL;

@@ -32,7 +32,9 @@ static void check_texts(const GPtrArray *texts)
 static json_t *checked_signatures(const Rules *rules, const KnownIssues *known, Blocks blocks,
                                   gboolean *whole)
 {
-    g_autoptr(Findings) findings = extract_stream(rules, known, "input", read_block, &blocks);
+    const LogFacts facts = {.failed = blocks.left % 2 == 1, .make_digest = blocks.left % 3 == 0};
+    g_autoptr(Findings) findings =
+        extract_stream(rules, known, "input", &facts, read_block, &blocks);
     g_assert_true(g_utf8_validate_len(findings->excerpts->str, findings->excerpts->len, NULL));
     check_texts(findings->problems);
     for (guint i = 0; i < findings->signatures->len; i++) {

@@ -24,6 +24,11 @@ static gboolean is_exception(const Signature *signature)
            strpbrk(signature->kind, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 }
 
+static gboolean is_guess(const Signature *signature)
+{
+    return g_str_equal(signature->format, "guess");
+}
+
 static Telling telling_of(const Signature *signature)
 {
     if (g_str_equal(signature->format, "prose"))
@@ -32,7 +37,7 @@ static Telling telling_of(const Signature *signature)
         return TELLS_INFRASTRUCTURE;
     if (!signature->kind)
         return TELLS_LITTLE;
-    if (g_str_equal(signature->format, "guess") ||
+    if (is_guess(signature) ||
         (signature->class == CLASS_CRASH && is_exception(signature) && !signature->test))
         return signature->generic ? TELLS_LITTLE : TELLS_PERHAPS;
     if (signature->class == CLASS_BUILD)
@@ -61,12 +66,27 @@ static void complete_from(Signature *failure, const Signature *twin)
     }
 }
 
+/* Every text of a failed build gets a guess. The console's stands furthest down in its text. */
+static const Signature *best_guess(const GPtrArray *signatures)
+{
+    const Signature *best = NULL;
+    for (guint i = 0; i < signatures->len; i++) {
+        const Signature *signature = signatures->pdata[i];
+        if (is_guess(signature) && (!best || signature->log_line > best->log_line))
+            best = signature;
+    }
+    return best;
+}
+
 static GPtrArray *copy_each_once(const GPtrArray *signatures)
 {
     GPtrArray *copies = signatures_new();
     g_autoptr(GHashTable) by_fingerprint = g_hash_table_new(g_str_hash, g_str_equal);
+    const Signature *guess = best_guess(signatures);
     for (guint i = 0; i < signatures->len; i++) {
         const Signature *signature = signatures->pdata[i];
+        if (is_guess(signature) && signature != guess)
+            continue;
         Signature *copy = g_hash_table_lookup(by_fingerprint, signature->fingerprint);
         if (copy) {
             complete_from(copy, signature);

@@ -1,1 +1,2 @@
-host_sources += files('distinct.c', 'test_names.c')
+host_sources += files('cues.c', 'digest.c', 'distinct.c', 'fold.c', 'guess.c', 'job.c', 'marks.c',
+                      'steps.c', 'test_names.c')

@@ -109,7 +109,7 @@ static char *describe(const Findings *findings)
 
 static Findings *check(const Rules *rules, Blocks blocks, const char *expected)
 {
-    Findings *findings = extract_stream(rules, NULL, "log", read_block, &blocks);
+    Findings *findings = extract_stream(rules, NULL, "log", NULL, read_block, &blocks);
     g_autofree char *found = describe(findings);
     g_assert_cmpstr(found, ==, expected);
     return findings;
