@@ -5,9 +5,10 @@
 #include "model/error.h"
 #include "store/history_file.h"
 #include "train/fit.h"
+#include "train/fit_judge.h"
 #include "train/validate.h"
 
-/* With fewer reports that people answered, a task keeps the weights that it has. */
+/* With fewer answers or labelled pairs, a task keeps the weights that it has. */
 enum { LEAST_ANSWERS = 100 };
 
 typedef struct {
@@ -15,14 +16,82 @@ typedef struct {
     gboolean validate;
     gboolean ablate;
     char *output;
+    char **pairs;
+    char **tasks;
 } Settings;
 
 static void settings_clear(Settings *settings)
 {
     g_free(settings->output);
+    g_strfreev(settings->pairs);
+    g_strfreev(settings->tasks);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
+
+typedef struct {
+    const Settings *settings;
+    const Invocation *invocation;
+    const Rules *rules;
+    Weights *weights; /* the current ones, as each task replaces its own */
+} Training;
+
+static gboolean is_wanted(const Settings *settings, const char *task)
+{
+    return !settings->tasks || g_strv_contains((const char *const *)settings->tasks, task);
+}
+
+static gboolean check_tasks(const Settings *settings, GError **error)
+{
+    const char *known[] = {JUDGE_TASK, task_name(TASK_DUPLICATES), task_name(TASK_COMPONENTS),
+                           task_name(TASK_ASSIGNEES), NULL};
+    for (char **task = settings->tasks; task && *task; task++)
+        if (!g_strv_contains(known, *task))
+            return fail(error, ERROR_USAGE, "--task must be %s, %s, %s or %s", known[0], known[1],
+                        known[2], known[3]);
+    if (settings->tasks && is_wanted(settings, JUDGE_TASK) && !settings->pairs)
+        return fail(error, ERROR_USAGE, "--task " JUDGE_TASK " needs --pairs");
+    return TRUE;
+}
+
+static void print_judge_validation(const Labels *labels, const Invocation *invocation)
+{
+    for (guint i = 0; i < invocation->count; i++) {
+        JudgeValidation found = validate_judge(labels, i);
+        g_autofree char *name = g_path_get_basename(invocation->arguments[i]);
+        if (found.pairs)
+            printf(JUDGE_TASK "  precision %.3f  recall %.3f  calibration error %.3f  loss %.3f  "
+                              "n %-6u %s\n",
+                   (double)found.right / MAX(found.said, 1),
+                   (double)found.right / MAX(found.same, 1), found.calibration_error, found.loss,
+                   found.pairs, name);
+    }
+}
+
+static gboolean train_judge(const Training *training, GError **error)
+{
+    g_autoptr(Labels) labels = labels_new();
+    for (char **path = training->settings->pairs; *path; path++)
+        if (!labels_read(labels, *path, error))
+            return FALSE;
+    for (; labels->history < training->invocation->count; labels->history++) {
+        g_autoptr(Replay) replay = replay_new(training->weights, NULL, NULL, labels);
+        replay_only_learn(replay, labels_preview);
+        if (!replay_file(replay, training->rules, training->invocation->arguments[labels->history],
+                         G_MAXUINT, error))
+            return FALSE;
+    }
+    if (labels_found(labels) < LEAST_ANSWERS)
+        return fail(error, ERROR_INPUT,
+                    "too little data: the histories hold %u of the %u labelled pairs, with "
+                    "\"old\" before \"new\", and training needs %d",
+                    labels_found(labels), labels->pairs->len, LEAST_ANSWERS);
+    if (training->settings->validate)
+        print_judge_validation(labels, training->invocation);
+    fit_judge(training->weights->judge, labels, NO_HISTORY);
+    training->weights->has_judge = TRUE;
+    return TRUE;
+}
 
 static gboolean count_reports(const char *path, guint *count, GError **error)
 {
@@ -37,9 +106,10 @@ static gboolean count_reports(const char *path, guint *count, GError **error)
     return !failure;
 }
 
-static gboolean study(Examples *examples, const Rules *rules, const char *path, gboolean first_half,
+static gboolean study(Examples *examples, const Training *training, const char *path,
                       GError **error)
 {
+    gboolean first_half = training->settings->first_half;
     guint count = 0;
     if (first_half && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, ERROR_INPUT, "%s: --first-half needs a file that it can read twice",
@@ -47,9 +117,10 @@ static gboolean study(Examples *examples, const Rules *rules, const char *path, 
     if (first_half && !count_reports(path, &count, error))
         return FALSE;
     g_autoptr(Weights) blank = weights_new();
+    weights_complete(blank, training->weights);
     g_autoptr(Replay) replay = replay_new(blank, NULL, examples_visit, examples);
     matcher_observe(replay_matcher(replay), examples_observe, examples);
-    if (!replay_file(replay, rules, path, first_half ? count / 2 : G_MAXUINT, error))
+    if (!replay_file(replay, training->rules, path, first_half ? count / 2 : G_MAXUINT, error))
         return FALSE;
     examples_end_history(examples);
     return TRUE;
@@ -95,47 +166,45 @@ static void print_ablations(Lesson *lesson, Task task, const Invocation *invocat
     }
 }
 
-static gboolean keep_current(Weights *weights, Task task, Invocation *invocation, GError **error)
+static void fit_task(const Training *training, Task task, Lesson *lesson)
 {
-    g_autoptr(Weights) current = invocation_weights(invocation, error);
-    if (!current)
-        return FALSE;
-    fprintf(stderr, "crashmatch: fewer than %d reports have %s; those weights stay as they are\n",
-            LEAST_ANSWERS, task_name(task));
-    weights->networks[task] = current->networks[task];
-    return TRUE;
+    if (!has_enough(lesson)) {
+        fprintf(stderr,
+                "crashmatch: fewer than %d reports have %s; those weights stay as they are\n",
+                LEAST_ANSWERS, task_name(task));
+    } else if (training->settings->validate) {
+        print_validation(lesson, task, NULL, training->invocation);
+        if (training->settings->ablate)
+            print_ablations(lesson, task, training->invocation);
+    } else {
+        fit_network(&training->weights->networks[task], lesson, lesson->questions);
+    }
 }
 
-static gboolean fit_all(Examples *examples, const Settings *settings, Invocation *invocation,
-                        GError **error)
+/* `is_needed` makes it an error if no ranker has enough to learn from. */
+static gboolean train_rankers(const Training *training, gboolean is_needed, GError **error)
 {
     gboolean any = FALSE;
     for (Task task = 0; task < TASKS; task++)
-        any |= has_enough(examples_lesson(examples, task));
+        any |= is_wanted(training->settings, task_name(task));
     if (!any)
+        return TRUE;
+    g_autoptr(Examples) examples = examples_new();
+    for (guint i = 0; i < training->invocation->count; i++)
+        if (!study(examples, training, training->invocation->arguments[i], error))
+            return FALSE;
+    any = FALSE;
+    for (Task task = 0; task < TASKS; task++)
+        any |= has_enough(examples_lesson(examples, task));
+    if (!any && is_needed)
         return fail(error, ERROR_INPUT,
                     "too little data: training needs %d reports with "
                     "components, assignees or an earlier duplicate",
                     LEAST_ANSWERS);
-    g_autoptr(Weights) weights = weights_new();
-    for (Task task = 0; task < TASKS; task++) {
-        Lesson *lesson = examples_lesson(examples, task);
-        if (!has_enough(lesson)) {
-            if (!keep_current(weights, task, invocation, error))
-                return FALSE;
-        } else if (settings->validate) {
-            print_validation(lesson, task, NULL, invocation);
-            if (settings->ablate)
-                print_ablations(lesson, task, invocation);
-        } else {
-            fit_network(&weights->networks[task], lesson, lesson->questions);
-        }
-    }
-    if (settings->validate)
-        return TRUE;
-    g_autofree char *text = weights_to_text(weights);
-    return settings->output ? g_file_set_contents(settings->output, text, -1, error)
-                            : fputs(text, stdout) >= 0;
+    for (Task task = 0; task < TASKS; task++)
+        if (is_wanted(training->settings, task_name(task)))
+            fit_task(training, task, examples_lesson(examples, task));
+    return TRUE;
 }
 
 gboolean command_train(Invocation *invocation, GError **error)
@@ -144,6 +213,10 @@ gboolean command_train(Invocation *invocation, GError **error)
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings.output,
          "Write the weights here, not to standard output", "FILE"},
+        {"pairs", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.pairs,
+         "Fit the judge of \"same failure\" to these labelled pairs", "FILE"},
+        {"task", 0, 0, G_OPTION_ARG_STRING_ARRAY, &settings.tasks,
+         "Fit this task, and keep the others' weights", "NAME"},
         {"first-half", 0, 0, G_OPTION_ARG_NONE, &settings.first_half,
          "Use the first half of each history, and keep the rest for testing", NULL},
         {"validate", 0, 0, G_OPTION_ARG_NONE, &settings.validate,
@@ -152,15 +225,22 @@ gboolean command_train(Invocation *invocation, GError **error)
          "Validate, and again without each group of features", NULL},
         {0},
     };
-    if (!invocation_parse(invocation, options, 1, G_MAXUINT, error))
+    if (!invocation_parse(invocation, options, 1, G_MAXUINT, error) ||
+        !check_tasks(&settings, error))
         return FALSE;
     settings.validate |= settings.ablate;
     g_autoptr(Rules) rules = invocation_rules(invocation, error);
-    if (!rules)
+    g_autoptr(Weights) weights = rules ? invocation_weights(invocation, error) : NULL;
+    if (!weights)
         return FALSE;
-    g_autoptr(Examples) examples = examples_new();
-    for (guint i = 0; i < invocation->count; i++)
-        if (!study(examples, rules, invocation->arguments[i], settings.first_half, error))
-            return FALSE;
-    return fit_all(examples, &settings, invocation, error);
+    Training training = {&settings, invocation, rules, weights};
+    gboolean fits_judge = settings.pairs && is_wanted(&settings, JUDGE_TASK);
+    if ((fits_judge && !train_judge(&training, error)) ||
+        !train_rankers(&training, !fits_judge, error))
+        return FALSE;
+    if (settings.validate)
+        return TRUE;
+    g_autofree char *text = weights_to_text(weights);
+    return settings.output ? g_file_set_contents(settings.output, text, -1, error)
+                           : fputs(text, stdout) >= 0;
 }

@@ -85,6 +85,26 @@ void matcher_search_exhaustively(Matcher *matcher)
     matcher->totals.scan_budget = G_MAXUINT32;
 }
 
+gboolean matcher_list_evidence(Matcher *matcher, const Fact *filed, const char *earlier,
+                               GArray *evidence)
+{
+    const Record *record = record_at(matcher, registry_find(&matcher->records, earlier));
+    if (!record->order)
+        return FALSE;
+    Query query;
+    query_init(&query, matcher, filed->subject, filed->payload, filed->time, filed->time);
+    const HashedSignature *others[MAX_COMPARED_SIGNATURES];
+    guint count = record_signatures(matcher, record, others);
+    for (guint i = 0; i < query.failure_count * count; i++) {
+        const HashedSignature *own = &query.failures[i / count];
+        if (share_anything(own, others[i % count])) {
+            Evidence found = evidence_of(matcher, own, others[i % count]);
+            g_array_append_val(evidence, found);
+        }
+    }
+    return TRUE;
+}
+
 static Triage *answer_query(const Query *query, const char *id, Answer *answer)
 {
     Triage *triage = triage_new(id);

@@ -10,6 +10,8 @@ typedef struct Matcher Matcher;
 
 /* `name` is the file's, for the error. */
 Weights *weights_parse(const char *name, GBytes *contents, GError **error);
+/* Gives weights that were just read whatever their file lacked. */
+void weights_complete(Weights *weights, const Weights *shipped);
 Weights *weights_ref(Weights *weights);
 void weights_unref(Weights *weights);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Weights, weights_unref)

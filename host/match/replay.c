@@ -5,13 +5,14 @@ struct Replay {
     GSequence *future; /* facts that are not known yet, by time and then by arrival */
     ReplayVisitor visit;
     void *context;
+    ReplayPreview preview;
 };
 
 Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor visit, void *context)
 {
     Replay *replay = g_new(Replay, 1);
-    *replay =
-        (Replay){matcher_new(weights), g_sequence_new((GDestroyNotify)fact_free), visit, context};
+    *replay = (Replay){matcher_new(weights), g_sequence_new((GDestroyNotify)fact_free), visit,
+                       context, NULL};
     for (guint i = 0; projects && i < projects->len; i++) {
         g_autoptr(Fact) fact = fact_of_project(projects->pdata[i]);
         matcher_learn(replay->matcher, fact);
@@ -29,6 +30,11 @@ void replay_free(Replay *replay)
 Matcher *replay_matcher(Replay *replay)
 {
     return replay->matcher;
+}
+
+void replay_only_learn(Replay *replay, ReplayPreview preview)
+{
+    replay->preview = preview;
 }
 
 /* GSequence puts a new item after its equals. */
@@ -50,14 +56,24 @@ static void learn_until(Replay *replay, gint64 now)
     }
 }
 
-void replay_add_facts(Replay *replay, Report *report, GPtrArray *facts)
+static void learn_filing(Replay *replay, Report *report, const Fact *filed)
 {
-    learn_until(replay, report->created_at);
-    g_autoptr(Triage) triage = matcher_rehearse(replay->matcher, facts->pdata[0]);
+    if (replay->preview) {
+        replay->preview(replay->matcher, filed, replay->context);
+        matcher_learn(replay->matcher, filed);
+        return;
+    }
+    g_autoptr(Triage) triage = matcher_rehearse(replay->matcher, filed);
     if (triage) {
         matcher_explain(replay->matcher, triage, report, report->created_at, NULL, NULL);
         replay->visit(report, triage, replay->context);
     }
+}
+
+void replay_add_facts(Replay *replay, Report *report, GPtrArray *facts)
+{
+    learn_until(replay, report->created_at);
+    learn_filing(replay, report, facts->pdata[0]);
     for (guint i = 1; i < facts->len; i++)
         g_sequence_insert_sorted(replay->future, g_steal_pointer(&facts->pdata[i]), compare_times,
                                  NULL);

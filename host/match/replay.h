@@ -14,6 +14,10 @@ Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor vi
 void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 
+/* From now on, triages nothing, and shows each report's filing to `preview` before learning it. */
+typedef void (*ReplayPreview)(Matcher *matcher, const Fact *filed, void *context);
+void replay_only_learn(Replay *replay, ReplayPreview preview);
+
 /* Takes the next extracted report, oldest first, and visits it before it returns. */
 void replay_add(Replay *replay, Report *report);
 /* The same, when another thread has made the report's facts. It empties the list. */

@@ -101,7 +101,7 @@ typedef struct {
     guint32 record;
     guint32 choices[TASKS];
     float log_odds[TASKS];
-    guint32 same_failure;    /* the best match that held its rare and specific failure */
+    guint32 same_failure;    /* whether the first match was the same failure */
     float reporter_log_odds; /* that the reporter is assigned, or 0 if they were no candidate */
 } Answer;
 
@@ -110,13 +110,6 @@ typedef struct {
     float shift;
     float stretch;
 } Correction;
-
-/* How people linked the newest reports. All zero where they linked none. */
-typedef struct {
-    guint32 linked;
-    guint32 same_failure;        /* those that shared a rare failure with an earlier one */
-    guint32 same_failure_linked; /* and were linked to it */
-} Linking;
 
 typedef struct {
     guint32 filed;
@@ -127,8 +120,9 @@ typedef struct {
     List answers;
     Correction corrections[TASKS];
     Correction reporter_correction;
-    Linking linking;
-    guint32 description; /* its JSON, in `descriptions` */
+    Correction same_failure_correction; /* for a first match that is the same failure */
+    guint32 linked;                     /* how many of its newest reports people linked */
+    guint32 description;                /* its JSON, in `descriptions` */
 } Tracker;
 
 /* A project's description, parsed. */
@@ -144,7 +138,7 @@ typedef struct {
     guint32 measured;      /* the record whose lengths were last renewed */
     guint32 posting_depth; /* how many of its newest postings a term keeps */
     guint32 scan_budget;   /* how many postings one triage reads in a small index */
-    Linking linking;       /* the sum of the trackers' */
+    guint32 linked;        /* the sum of the trackers' */
 } Totals;
 
 typedef struct Scratch Scratch;

@@ -1,6 +1,9 @@
 #include "train/examples.h"
 
+#include <string.h>
+
 #include "match/remarks/statements.h"
+#include "match/scoring/feature_list.h"
 #include "model/text.h"
 
 /* A history with fewer duplicates does not record them, and would teach that there are none. */
@@ -125,6 +128,22 @@ void examples_visit(Report *report, G_GNUC_UNUSED const Triage *triage, void *po
     }
 }
 
+/* People link few of the reports that show one failure, so a missing link is no evidence against
+ * one. Such a candidate stays only where they chose another. */
+static void drop_unlinked_twins(Lesson *lesson, Question *question)
+{
+    guint end = question->first + question->count;
+    for (guint row = question->first; row < end; row++)
+        if (lesson_is_right(lesson, row))
+            return;
+    guint kept = question->first;
+    for (guint row = question->first; row < end; row++)
+        if (lesson_row(lesson, row)[PAIR_same_failure] == 0)
+            memmove(lesson_row(lesson, kept++), lesson_row(lesson, row),
+                    lesson->width * sizeof(float));
+    question->count = kept - question->first;
+}
+
 static void mark_duplicates(Examples *examples)
 {
     Lesson *lesson = &examples->lessons[TASK_DUPLICATES];
@@ -144,6 +163,7 @@ static void mark_duplicates(Examples *examples)
         for (guint row = question->first; row < question->first + question->count; row++)
             g_array_index(lesson->right, guint8, row) =
                 group_of(examples, names->pdata[row - first_row]) == group;
+        drop_unlinked_twins(lesson, question);
     }
 }
 

@@ -1,1 +1,1 @@
-host_sources += files('examples.c', 'fit.c', 'validate.c')
+host_sources += files('examples.c', 'fit.c', 'fit_judge.c', 'labels.c', 'validate.c')

@@ -2,15 +2,9 @@
 
 #include <math.h>
 
-#include "model/timestamp.h"
+#include "match/judge/judge.h"
 
-enum {
-    NEAR_LINES = 25,
-    TELLING_FRAMES = 3,
-    HEADLESS_FRAMES = 5,
-    RARE_FRAME_HOLDERS = 6,
-    FAILURES_COMPARED = 40,
-};
+enum { NEAR_LINES = 25 };
 
 #define MACHINE_SPELL (7 * SECONDS_PER_DAY)
 
@@ -22,8 +16,9 @@ static gboolean agree(guint32 first, guint32 second)
 /* After FaST (Rodrigues, Aloise and Fernandes, MSR 2022): frames near the top count most, and more
  * when they stand at the same depth. `rare_stack` weighs each by its rarity as well, and
  * `whole_stack` does so with little regard to depth. */
-static void compare_stacks(Likeness *likeness, const Query *query, const HashedSignature *own)
+static void compare_stacks(Likeness *likeness, const Query *query)
 {
+    const HashedSignature *own = &query->failures[likeness->own_index];
     const HashedSignature *other = likeness->other;
     float shared[3] = {0};
     float total[3] = {0};
@@ -64,95 +59,37 @@ static void compare_stacks(Likeness *likeness, const Query *query, const HashedS
             1 - term_at(query->matcher, own->frames[0])->log_holders / query->log_size;
 }
 
-static gboolean is_same_failure(const Likeness *likeness, const HashedSignature *own)
+static void compare_parts(Likeness *likeness, const Query *query, const Record *record)
 {
+    const HashedSignature *own = &query->failures[likeness->own_index];
     const HashedSignature *other = likeness->other;
-    if (likeness->generic || own->prose || other->prose)
-        return FALSE;
-    if (likeness->same_fingerprint)
-        return TRUE;
-    gboolean messages_fit = likeness->message > 0.8F || !own->message || !other->message;
-    /* A stack pasted without its header may be of any kind. */
-    if (!own->kind || !other->kind)
-        return likeness->common_top_frames >= HEADLESS_FRAMES;
-    if (!likeness->same_kind || !messages_fit)
-        return FALSE;
-    if (likeness->near_line)
-        return likeness->common_top_frames ||
-               ((!own->depth || !other->depth) &&
-                (own->line == other->line || likeness->message == 1));
-    /* One of them may be a header alone, with only the frame that crashed. */
-    guint comparable = MIN(MIN(own->depth, other->depth), TELLING_FRAMES);
-    return likeness->common_top_frames >= MAX(comparable, 1) &&
-           !(own->file && other->file && !likeness->same_file);
-}
-
-static gboolean share_rare_frame(const Query *query, const HashedSignature *own,
-                                 const HashedSignature *other)
-{
-    guint32 most = RARE_FRAME_HOLDERS + (query->own.order != 0);
-    return agree(own->frames[0], other->frames[0]) &&
-           term_at(query->matcher, own->frames[0])->holders <= most;
-}
-
-static Bond bond_of(const Likeness *likeness, const Query *query, const HashedSignature *own,
-                    const Record *record)
-{
-    const HashedSignature *other = likeness->other;
-    if (is_same_failure(likeness, own))
-        return BOND_SAME;
-    /* Unrelated stacks meet at the line that reports every failure. */
-    gboolean stacks_differ =
-        own->depth && other->depth && !likeness->common_top_frames && likeness->rare_stack < 0.3F;
-    if (likeness->near_line && (own->line == other->line || likeness->message > 0.8F) &&
-        !likeness->generic && !stacks_differ)
-        return BOND_SITE;
-    if (!likeness->generic && share_rare_frame(query, own, other))
-        return BOND_FRAME;
-    if (likeness->same_machine && likeness->same_kind && agree(own->subsystem, other->subsystem) &&
-        record->created && ABS((gint64)query->created - record->created) <= MACHINE_SPELL)
-        return BOND_MACHINE;
-    if (!likeness->generic && (likeness->common_top_frames || likeness->rare_stack > 0.5F))
-        return BOND_STACK;
-    if (!likeness->generic && likeness->message == 1)
-        return BOND_MESSAGE;
-    if (likeness->same_test)
-        return BOND_TEST;
-    return likeness->same_fingerprint ? BOND_GENERIC : BOND_NONE;
-}
-
-static Likeness compare(const Query *query, guint index, const HashedSignature *other,
-                        const Record *record)
-{
-    const HashedSignature *own = &query->failures[index];
-    Likeness likeness = {
-        .own_index = index,
-        .other = other,
-        .same_fingerprint = own->fingerprint == other->fingerprint,
-        .same_kind = agree(own->kind, other->kind),
-        .same_file = agree(own->file, other->file),
-        .same_test = agree(own->test, other->test),
-        .same_module = agree(own->module, other->module),
-        .same_machine = agree(own->machine, other->machine),
-        .generic = own->generic || other->generic,
-    };
-    likeness.near_line = likeness.same_file && own->line && other->line &&
-                         ABS((gint64)own->line - other->line) <= NEAR_LINES;
+    likeness->same_fingerprint = own->fingerprint == other->fingerprint;
+    likeness->same_kind = agree(own->kind, other->kind);
+    likeness->same_file = agree(own->file, other->file);
+    likeness->near_line = likeness->same_file && own->line && other->line &&
+                          ABS((gint64)own->line - other->line) <= NEAR_LINES;
+    likeness->same_test = agree(own->test_word, other->test_word);
+    likeness->same_module = agree(own->module, other->module);
+    likeness->generic = own->generic || other->generic;
+    likeness->same_spell = agree(own->machine, other->machine) && likeness->same_kind &&
+                           agree(own->subsystem, other->subsystem) && record->created &&
+                           ABS((gint64)query->created - record->created) <= MACHINE_SPELL;
     if (own->message && other->message)
-        likeness.message = own->message == other->message
-                               ? 1
-                               : 0.99F * sketch_similarity(&own->wording, &other->wording);
-    compare_stacks(&likeness, query, own);
-    likeness.bond = bond_of(&likeness, query, own, record);
-    return likeness;
+        likeness->message = own->message == other->message
+                                ? 1
+                                : 0.99F * sketch_similarity(&own->wording, &other->wording);
 }
 
-static float strength(const Likeness *likeness)
+guint record_signatures(const Matcher *matcher, const Record *record,
+                        const HashedSignature **signatures)
 {
-    if (!likeness->other)
-        return -1;
-    return 4.0F * (float)likeness->bond + likeness->rare_stack + likeness->message +
-           (float)likeness->same_fingerprint - 0.1F * (float)likeness->own_index;
+    guint count = 0;
+    const Passage *head = passage_at(matcher, record->head);
+    for (const Passage *passage = head; passage && count < MAX_COMPARED_SIGNATURES;
+         passage = passage_at(matcher, passage == head ? record->pieces[0] : passage->next))
+        for (guint i = 0; i < passage->failure_count && count < MAX_COMPARED_SIGNATURES; i++)
+            signatures[count++] = &passage_signatures(passage)[i];
+    return count;
 }
 
 static gboolean is_specific(const HashedSignature *failure)
@@ -162,34 +99,32 @@ static gboolean is_specific(const HashedSignature *failure)
 
 Likeness likeness_of(const Query *query, guint32 record)
 {
-    const Record *other = record_at(query->matcher, record);
     Likeness best = {0};
+    if (!query->failure_count)
+        return best;
+    const HashedSignature *others[MAX_COMPARED_SIGNATURES];
+    guint count = record_signatures(query->matcher, record_at(query->matcher, record), others);
     gboolean both_specific = FALSE;
-    guint compared = 0;
-    const Passage *head = passage_at(query->matcher, other->head);
-    for (const Passage *passage = head;
-         passage && query->failure_count && compared < FAILURES_COMPARED;
-         passage = passage_at(query->matcher, passage == head ? other->pieces[0] : passage->next)) {
-        for (guint j = 0; j < passage->failure_count; j++, compared++) {
-            const HashedSignature *failure = &passage_signatures(passage)[j];
-            for (guint i = 0; i < query->failure_count; i++) {
-                Likeness likeness = compare(query, i, failure, other);
-                both_specific |= is_specific(failure) && is_specific(&query->failures[i]);
-                if (strength(&likeness) > strength(&best))
-                    best = likeness;
-            }
+    for (guint i = 0; i < query->failure_count; i++) {
+        for (guint j = 0; j < count; j++) {
+            float same = judge_same(query->matcher, &query->failures[i], others[j]);
+            both_specific |= is_specific(&query->failures[i]) && is_specific(others[j]);
+            if (!best.other || same > best.same)
+                best = (Likeness){.same = same, .own_index = i, .other = others[j]};
         }
     }
-    best.conflict = both_specific && best.bond < BOND_MESSAGE && best.message < 0.7F;
+    if (!best.other)
+        return best;
+    best.conflict = both_specific && best.same < OTHER_FAILURE;
+    compare_parts(&best, query, record_at(query->matcher, record));
+    compare_stacks(&best, query);
     return best;
 }
 
 float likeness_kinship(const Likeness *likeness)
 {
-    if (likeness->bond == BOND_SAME)
-        return 1;
-    return 0.6F * likeness->rare_stack + 0.25F * (float)likeness->same_file +
-           0.15F * (float)likeness->same_test;
+    return MAX(likeness->same, 0.6F * likeness->rare_stack + 0.25F * (float)likeness->same_file +
+                                   0.15F * (float)likeness->same_test);
 }
 
 gboolean record_has_failure(const Matcher *matcher, const Record *record)

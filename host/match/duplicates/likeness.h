@@ -3,31 +3,23 @@
 
 #include "match/index/query.h"
 
-/* What two failures share, the strongest last. */
-typedef enum {
-    BOND_NONE,
-    BOND_GENERIC, /* one generic failure */
-    BOND_TEST,
-    BOND_MESSAGE,
-    BOND_STACK,
-    BOND_MACHINE, /* the kind of crash and the machine, within days */
-    BOND_FRAME,   /* a top frame that few reports have */
-    BOND_SITE,    /* a file and nearly its line */
-    BOND_SAME,    /* one specific failure */
-} Bond;
+enum { MAX_COMPARED_SIGNATURES = 40 };
+
+/* Under this probability, two failures are taken to be different. */
+#define OTHER_FAILURE 0.1F
 
 typedef struct {
-    Bond bond;
+    float same;                   /* the judge's probability */
     guint own_index;              /* among the query's failures */
     const HashedSignature *other; /* NULL unless both have a failure */
-    gboolean conflict; /* each has a specific failure, and they share nothing that tells */
+    gboolean conflict;            /* each has a specific failure, and none is the other's */
     gboolean same_fingerprint;
     gboolean same_kind;
     gboolean same_file;
     gboolean near_line;
     gboolean same_test;
     gboolean same_module;
-    gboolean same_machine;
+    gboolean same_spell; /* of one kind of crash, in one subsystem, on one machine, within days */
     gboolean generic;
     guint common_top_frames;
     float stack;
@@ -38,7 +30,10 @@ typedef struct {
     float top_frame_rarity;
 } Likeness;
 
-/* Of the most alike pair of failures. */
+/* Lists a report's signatures and then those of its newest pieces. Returns how many. */
+guint record_signatures(const Matcher *matcher, const Record *record,
+                        const HashedSignature **signatures);
+/* Of the two signatures that are likeliest to be the same failure. */
 Likeness likeness_of(const Query *query, guint32 record);
 /* From 0 to 1: how near to each other in the code the two failures are. */
 float likeness_kinship(const Likeness *likeness);

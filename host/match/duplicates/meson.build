@@ -1,6 +1,10 @@
 host_sources += files(
   'duplicates.c',
   'explain.c',
+  'failure_reasons.c',
   'likeness.c',
+  'naming.c',
   'pairs.c',
+  'text_reasons.c',
+  'verdict.c',
 )

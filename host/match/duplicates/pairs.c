@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "match/duplicates/naming.h"
+#include "match/judge/judge.h"
+
 enum {
     PROSPECTS = 2 * NEAREST_PAIRS,
     MEMBERS_OF_A_GROUP = 4,
@@ -28,6 +31,7 @@ static Pair *add_pair(Pairs *pairs, const Query *query, Neighbour neighbour, gui
     pair->likeness = likeness_of(query, neighbour.record);
     pair->neighbour = neighbour;
     pair->neighbour.cosine = pair->overlap.cosines[VIEW_ALL];
+    pair->neighbour.same = pair->likeness.same;
     pair->neighbour.kinship = likeness_kinship(&pair->likeness);
     return pair;
 }
@@ -50,7 +54,7 @@ static Numbers list_certain(const Query *query)
     add_named(query, &query->references, &records);
     for (Anchor anchor = 0; anchor < ANCHORS; anchor++)
         for (guint i = 0; i < query->failure_count; i++)
-            if (!query->failures[i].generic || anchor == ANCHOR_MACHINE)
+            if (!query->failures[i].generic || query->failures[i].depth || anchor == ANCHOR_MACHINE)
                 retrieve_holders(query, query->anchors[i][anchor], most[anchor], &records);
     return records;
 }
@@ -58,9 +62,9 @@ static Numbers list_certain(const Query *query)
 static gboolean is_first_with_failure(const Pairs *pairs, const Pair *pair)
 {
     for (const Pair *earlier = pairs->items; earlier < pair; earlier++)
-        if (earlier->group == pair->group && earlier->likeness.bond == BOND_SAME)
+        if (earlier->group == pair->group && earlier->likeness.same >= SAME_FAILURE)
             return FALSE;
-    return pair->likeness.bond == BOND_SAME;
+    return pair->likeness.same >= SAME_FAILURE;
 }
 
 typedef struct {
@@ -162,7 +166,9 @@ static void describe_failure(Pair *pair, const Pairs *pairs, const Query *query,
     row[PAIR_own_failure] = (float)(query->failure_count > 0);
     row[PAIR_other_failure] = (float)record_has_failure(query->matcher, record);
     row[PAIR_same_fingerprint] = (float)likeness->same_fingerprint;
-    row[PAIR_same_failure] = (float)(likeness->bond == BOND_SAME);
+    row[PAIR_same_failure] = (float)(likeness->same >= SAME_FAILURE);
+    row[PAIR_same_probability] = likeness->same;
+    row[PAIR_title_names_failure] = naming_of(query, record).worth;
     row[PAIR_different_failure] = (float)likeness->conflict;
     row[PAIR_generic] = (float)likeness->generic;
     row[PAIR_failure_spread] = log_count(pairs->same_failure_groups);
@@ -171,8 +177,8 @@ static void describe_failure(Pair *pair, const Pairs *pairs, const Query *query,
     row[PAIR_rare_stack] = likeness->rare_stack;
     row[PAIR_whole_stack] = likeness->whole_stack;
     row[PAIR_rarest_frame] = likeness->rarest_frame;
-    row[PAIR_strong_bond] = (float)(likeness->bond >= BOND_FRAME);
-    row[PAIR_leading_failure] = (float)(likeness->bond > BOND_GENERIC && !likeness->own_index);
+    row[PAIR_strong_bond] = (float)(likeness->same >= 2 * OTHER_FAILURE);
+    row[PAIR_leading_failure] = (float)(likeness->same >= OTHER_FAILURE && !likeness->own_index);
     row[PAIR_common_top_frames] = log_count(likeness->common_top_frames);
     row[PAIR_top_frame_rarity] = likeness->top_frame_rarity;
     row[PAIR_same_kind] = (float)likeness->same_kind;
@@ -319,5 +325,6 @@ void pairs_describe(Pairs *pairs, const Query *query, const Leaning *leaning)
     describe_margin(pairs, PAIR_cosine, PAIR_cosine_margin);
     describe_margin(pairs, PAIR_title_cosine, PAIR_title_margin);
     describe_margin(pairs, PAIR_opening_cosine, PAIR_opening_margin);
+    describe_margin(pairs, PAIR_same_probability, PAIR_same_margin);
     describe_margin(pairs, PAIR_rare_stack, PAIR_stack_margin);
 }

@@ -95,6 +95,7 @@ void query_init(Query *query, Matcher *matcher, const char *id, GBytes *filing, 
     *query = (Query){
         .matcher = matcher,
         .kind = payload.head.kind,
+        .number = registry_find(&matcher->records, id),
         .own = *record_at(matcher, registry_find(&matcher->records, id)),
         .tracker = registry_find(&matcher->trackers, payload_name(&payload, SECTION_PROJECT, NULL)),
         .author = registry_find(people, payload_name(&payload, SECTION_AUTHOR, NULL)),

@@ -21,7 +21,8 @@ struct Scratch {
 typedef struct {
     Matcher *matcher;
     ReportKind kind;
-    Record own; /* its `order` is 0 if the matcher does not know the report */
+    guint32 number; /* of its record, or 0 */
+    Record own;     /* its `order` is 0 if the matcher does not know the report */
     guint32 tracker;
     guint32 author;
     char stranger[128]; /* the author's name, if `author` is PERSON_STRANGER */

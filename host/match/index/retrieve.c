@@ -127,7 +127,8 @@ static guint take_best(const Query *query, GArray *touched, Neighbour *best, gui
         Sum sum = sums[records[i]];
         guint *place = &places[bucket_of(sum)];
         if (*place < most) {
-            best[(*place)++] = (Neighbour){records[i], sum.own + sum.pieces, sum.pieces, 0, -1};
+            best[(*place)++] =
+                (Neighbour){records[i], sum.own + sum.pieces, sum.pieces, .cosine = -1};
             __builtin_prefetch(record_at(query->matcher, records[i]));
         }
     }

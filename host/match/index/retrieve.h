@@ -11,6 +11,7 @@ typedef struct {
     float score;       /* roughly a cosine */
     float piece_score; /* the part of it that comments and attachments give */
     float kinship;     /* how alike its failure is, from 0 to 1; set for those that are paired */
+    float same;        /* the probability that it is the same failure; set for those too */
     float cosine;      /* negative until neighbour_cosine works it out */
 } Neighbour;
 

@@ -5,9 +5,13 @@
 #include "match/index/index.h"
 
 /* A frame may be this far down the other stack, for inlining, and still be the same place. */
-enum { INLINED_FRAMES = 2 };
+enum { INLINED_FRAMES = 2, TOP_FRAMES = 8 };
 
 #define LIBRARY_WORTH 0.12F
+
+#define DESCRIBE(name, expected) {#name, expected},
+
+const Clue clue_list[CLUE_COUNT] = {CLUES(DESCRIBE)};
 
 typedef struct {
     const Matcher *matcher;
@@ -189,6 +193,21 @@ static gboolean kinds_conflict(const HashedSignature *first, const HashedSignatu
            !has_word(second, first->kind_word) && !first->prose && !second->prose;
 }
 
+gboolean share_anything(const HashedSignature *first, const HashedSignature *second)
+{
+    if (first->fingerprint == second->fingerprint || agree(first->file, second->file) ||
+        agree(first->function_word, second->function_word) ||
+        agree(first->test_word, second->test_word) || agree(first->message, second->message))
+        return TRUE;
+    for (guint i = 0; i < MIN(first->depth, TOP_FRAMES); i++)
+        if (place_of_frame(second, first->frames[i]) < MIN(second->depth, TOP_FRAMES))
+            return TRUE;
+    guint words = 0;
+    for (guint i = 0; i < first->word_count; i++)
+        words += first->words[i] != second->kind_word && has_word(second, first->words[i]);
+    return words > 0 && 2 * words >= MIN(first->word_count, second->word_count);
+}
+
 Evidence evidence_of(const Matcher *matcher, const HashedSignature *first,
                      const HashedSignature *second)
 {
@@ -214,7 +233,8 @@ Evidence evidence_of(const Matcher *matcher, const HashedSignature *first,
     clues[CLUE_other_kind] = (float)kinds_conflict(first, second);
     clues[CLUE_same_test] = (float)agree(first->test_word, second->test_word);
     clues[CLUE_other_test] = (float)other_test;
-    clues[CLUE_other_test_alone] = (float)(other_test && first->class == CLASS_TEST) * alone;
+    clues[CLUE_other_test_alone] = (float)(other_test && first->class == CLASS_TEST) * alone *
+                                   (1 - clues[CLUE_same_line] * clues[CLUE_same_message]);
     clues[CLUE_other_module] = (float)differ(first->module, second->module);
     clues[CLUE_other_subsystem] = (float)differ(first->subsystem, second->subsystem);
     return evidence;

@@ -43,9 +43,21 @@ enum { CLUES(CLUE_NUMBER) CLUE_COUNT };
 
 /* clang-format on */
 
+/* The judge's name in the weights file and on the command line. */
+#define JUDGE_TASK "same_failure"
+
+typedef struct {
+    const char *name;
+    float expected;
+} Clue;
+
+extern const Clue clue_list[CLUE_COUNT];
+
 typedef struct {
     float clues[CLUE_COUNT];
 } Evidence;
 
+/* If not, they are different failures, and there is nothing to weigh. */
+gboolean share_anything(const HashedSignature *first, const HashedSignature *second);
 Evidence evidence_of(const Matcher *matcher, const HashedSignature *first,
                      const HashedSignature *second);

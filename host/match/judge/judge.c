@@ -2,15 +2,18 @@
 
 #include <math.h>
 
-#include "match/judge/evidence.h"
-#include "match/scoring/network.h"
+#include "match/state.h"
 
-#define EXPECTED(name, expected) expected,
+float judge_weigh(const float *weights, const Evidence *evidence)
+{
+    return 1 / (1 + expf(-dot_product(weights, evidence->clues, CLUE_COUNT)));
+}
 
 float judge_same(const Matcher *matcher, const HashedSignature *first,
                  const HashedSignature *second)
 {
-    static const float weights[] = {CLUES(EXPECTED)};
+    if (!share_anything(first, second))
+        return 0;
     Evidence evidence = evidence_of(matcher, first, second);
-    return 1 / (1 + expf(-dot_product(weights, evidence.clues, CLUE_COUNT)));
+    return judge_weigh(matcher->weights->judge, &evidence);
 }

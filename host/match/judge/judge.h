@@ -2,8 +2,7 @@
  * is among reports other than builds. It needs no links between reports. */
 #pragma once
 
-#include "match/facts/hashed_signature.h"
-#include "match/matcher.h"
+#include "match/judge/evidence.h"
 
 /* The probability from which the bot says "same failure". */
 #define SAME_FAILURE 0.6F
@@ -12,3 +11,5 @@
  * index; a frame that the index lacks is 0. */
 float judge_same(const Matcher *matcher, const HashedSignature *first,
                  const HashedSignature *second);
+/* The same, with a weight for each clue. */
+float judge_weigh(const float *weights, const Evidence *evidence);

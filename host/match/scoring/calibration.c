@@ -16,15 +16,12 @@ enum {
 
 G_STATIC_ASSERT(WINDOW + REFIT_EVERY <= MATCHER_REHEARSALS);
 
-#define SETTLING_TIME (2 * SECONDS_PER_DAY)
+#define DECIDING_TIME (2 * SECONDS_PER_DAY)
 /* How hard a correction is held at none. */
 #define SHIFT_STIFFNESS 3.0F
 #define STRETCH_STIFFNESS 25.0F
 /* An answer counts this much of the next. */
 #define FADING 0.997F
-/* What a shared failure is worth before any outcome, and how many outcomes that counts as. */
-#define FIRST_DAY_PRECISION 0.85F
-#define PRIOR_TRIALS 5.0F
 
 typedef struct {
     float log_odds;
@@ -42,15 +39,25 @@ static float corrected(Correction correction, float log_odds)
     return 1 / (1 + expf(-log_odds * (1 + correction.stretch) - correction.shift));
 }
 
-void calibrate(const Tracker *tracker, Task task, float *probabilities, guint count)
+static void correct_all(Correction correction, float *probabilities, guint count)
 {
     if (!count)
         return;
-    float first = corrected(tracker->corrections[task], log_odds_of(probabilities[0]));
+    float first = corrected(correction, log_odds_of(probabilities[0]));
     float scale = MIN((1 - first) / MAX(1 - probabilities[0], 1e-4F), first / probabilities[0]);
     probabilities[0] = first;
     for (guint i = 1; i < count; i++)
         probabilities[i] *= scale;
+}
+
+void calibrate(const Tracker *tracker, Task task, float *probabilities, guint count)
+{
+    correct_all(tracker->corrections[task], probabilities, count);
+}
+
+void calibrate_same_failure(const Tracker *tracker, float *probabilities, guint count)
+{
+    correct_all(tracker->same_failure_correction, probabilities, count);
 }
 
 void calibrate_reporter(const Tracker *tracker, float *probabilities, guint count, guint reporter)
@@ -64,25 +71,7 @@ void calibrate_reporter(const Tracker *tracker, float *probabilities, guint coun
 
 gboolean records_duplicates(const Matcher *matcher, const Tracker *tracker)
 {
-    return tracker->linking.linked && matcher->totals.linking.linked >= LEAST_LINKS;
-}
-
-static float precision_after(float prior, guint32 right, guint32 trials)
-{
-    return ((float)right + prior * PRIOR_TRIALS) / ((float)trials + PRIOR_TRIALS);
-}
-
-/* A project with few cases of its own starts from the other projects'. */
-float same_failure_precision(const Matcher *matcher, const Tracker *tracker)
-{
-    if (!records_duplicates(matcher, tracker))
-        return FIRST_DAY_PRECISION;
-    Linking own = tracker->linking;
-    Linking all = matcher->totals.linking;
-    float elsewhere =
-        precision_after(FIRST_DAY_PRECISION, all.same_failure_linked - own.same_failure_linked,
-                        all.same_failure - own.same_failure);
-    return precision_after(elsewhere, own.same_failure_linked, own.same_failure);
+    return tracker->linked && matcher->totals.linked >= LEAST_LINKS;
 }
 
 void calibration_keep(Matcher *matcher, guint32 tracker, const Answer *answer)
@@ -155,36 +144,29 @@ static void refit_reporter(const Matcher *matcher, Tracker *tracker)
     tracker->reporter_correction = fit(trials, count, FADING);
 }
 
-static void set_linking(Matcher *matcher, Tracker *tracker, Linking linking)
-{
-    Linking *all = &matcher->totals.linking;
-    all->linked += linking.linked - tracker->linking.linked;
-    all->same_failure += linking.same_failure - tracker->linking.same_failure;
-    all->same_failure_linked += linking.same_failure_linked - tracker->linking.same_failure_linked;
-    tracker->linking = linking;
-}
-
 static void refit_duplicates(Matcher *matcher, Tracker *tracker, guint32 now)
 {
-    Trial trials[WINDOW];
-    guint count = 0;
-    Linking linking = {0};
+    Trial trials[2][WINDOW];
+    guint counts[2] = {0};
+    guint32 linked = 0;
     for (guint32 age = 0; age < recent_count(&tracker->answers, WINDOW); age++) {
         const Answer *answer = answer_at(matcher, tracker, age);
         const Record *record = record_at(matcher, answer->record);
-        gboolean settled = record->outcome || record->closed || !record->created ||
-                           record->created + SETTLING_TIME <= now;
-        if (!record->order || !settled || !answer->choices[TASK_DUPLICATES])
+        gboolean is_decided = record->outcome || record->closed || !record->created ||
+                              record->created + DECIDING_TIME <= now;
+        if (!record->order || !is_decided || !answer->choices[TASK_DUPLICATES])
             continue;
-        guint32 group = group_of(matcher, answer->record);
-        linking.linked += record->group != 0;
-        trials[count++] = (Trial){answer->log_odds[TASK_DUPLICATES],
-                                  group == group_of(matcher, answer->choices[TASK_DUPLICATES])};
-        linking.same_failure += answer->same_failure != 0;
-        linking.same_failure_linked += group == group_of(matcher, answer->same_failure);
+        linked += record->group != 0;
+        guint same = answer->same_failure != 0;
+        trials[same][counts[same]++] =
+            (Trial){answer->log_odds[TASK_DUPLICATES],
+                    group_of(matcher, answer->record) ==
+                        group_of(matcher, answer->choices[TASK_DUPLICATES])};
     }
-    set_linking(matcher, tracker, linking.linked ? linking : (Linking){0});
-    tracker->corrections[TASK_DUPLICATES] = fit(trials, count, 1);
+    matcher->totals.linked += linked - tracker->linked;
+    tracker->linked = linked;
+    tracker->corrections[TASK_DUPLICATES] = fit(trials[FALSE], counts[FALSE], 1);
+    tracker->same_failure_correction = fit(trials[TRUE], counts[TRUE], 1);
 }
 
 void calibration_update(Matcher *matcher, guint32 tracker, guint32 now)

@@ -42,6 +42,9 @@
     X(other_failure, signature) \
     X(same_fingerprint, signature) \
     X(same_failure, signature) \
+    X(same_probability, signature) \
+    X(same_margin, signature) \
+    X(title_names_failure, signature) \
     X(different_failure, signature) \
     X(generic, signature) \
     X(failure_spread, signature) \

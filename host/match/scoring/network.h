@@ -1,7 +1,7 @@
 /* The learned part: for each task, a small network that scores a candidate from its features. */
 #pragma once
 
-#include "match/matcher.h"
+#include "match/judge/evidence.h"
 #include "match/scoring/vectorised.h"
 
 typedef enum { TASK_COMPONENTS, TASK_ASSIGNEES, TASK_DUPLICATES, TASKS } Task;
@@ -25,6 +25,8 @@ typedef struct {
 
 struct Weights {
     Network networks[TASKS];
+    float judge[CLUE_COUNT];
+    gboolean has_judge; /* if not, `judge` is as expected before any fitting */
 };
 
 const char *task_name(Task task);
@@ -38,7 +40,7 @@ float network_score(const Network *network, const float *features, guint count);
 /* Turns scores into probabilities, which leave room for "none of them". */
 void scores_to_probabilities(float *scores, guint count);
 
-/* All zero. */
+/* Its networks are all zero. */
 Weights *weights_new(void);
 /* The caller frees these. */
 char *weights_checksum(const Weights *weights);

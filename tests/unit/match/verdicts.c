@@ -62,13 +62,14 @@ TEST(a_generic_failure_is_never_enough)
         reports[i] = world_report(world, "Job timed out waiting");
         reports[i]->body = g_strdup("Job timed out waiting after 600 seconds");
         Signature *signature = add_crash(reports[i]->signatures, "wait");
+        g_ptr_array_set_size(signature->frames, 0);
         signature->generic = TRUE;
         signature->message = g_strdup(reports[i]->body);
     }
     world_learn(world, reports[0]);
     g_autoptr(Triage) triage = world_triage(world, reports[1]);
-    g_assert_nonnull(match_of(triage, reports[0]));
-    g_assert_cmpint(verdict_on(triage, reports[0]), ==, VERDICT_NONE);
+    g_assert_false(match_of(triage, reports[0])->same_failure);
+    g_assert_cmpint(verdict_on(triage, reports[0]), !=, VERDICT_DUPLICATE);
 }
 
 TEST(an_idle_thread_is_no_failure)
@@ -247,7 +248,7 @@ TEST(a_known_report_matches_only_earlier_ones)
     g_assert_cmpint(verdict_on(triage, reports[0]), ==, VERDICT_DUPLICATE);
 }
 
-TEST(outcomes_overrule_the_first_day_rule)
+TEST(outcomes_change_the_forecast_but_not_the_judge)
 {
     for (guint i = 0; i < 60; i++) {
         g_autofree char *function = g_strdup_printf("step_%u", i / 2);
@@ -258,7 +259,9 @@ TEST(outcomes_overrule_the_first_day_rule)
     }
     Report *earlier = learn_crash(world, "Server dies", "Heap::sweep");
     g_autoptr(Triage) triage = world_triage(world, crash_report(world, "Exit 139", "Heap::sweep"));
-    g_assert_cmpint(verdict_on(triage, earlier), ==, VERDICT_RELATED);
+    g_assert_cmpint(verdict_on(triage, earlier), ==, VERDICT_DUPLICATE);
+    g_assert_cmpfloat(match_of(triage, earlier)->probability, <, 0.5);
+    g_assert_cmpfloat(match_of(triage, earlier)->same_probability, >, 0.7);
 }
 
 int main(int count, char **words)
@@ -278,6 +281,6 @@ int main(int count, char **words)
     world_test("/verdicts/claim", a_claim_makes_a_duplicate);
     world_test("/verdicts/sources", one_crash_is_followed_across_sources);
     world_test("/verdicts/earlier", a_known_report_matches_only_earlier_ones);
-    world_test("/verdicts/calibration", outcomes_overrule_the_first_day_rule);
+    world_test("/verdicts/calibration", outcomes_change_the_forecast_but_not_the_judge);
     return g_test_run();
 }
