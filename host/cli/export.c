@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "model/text.h"
+#include "store/occurrences.h"
 #include "store/replies.h"
 
 typedef struct {
@@ -16,6 +17,9 @@ static gboolean print_report(Report *report, void *context)
     json_auto_t *json = report_to_json(report);
     g_autoptr(Reply) reply = store_reply(export->store, report->id);
     reply_write_keys(reply, json);
+    json_auto_t *ids = store_failure_ids(export->store, report->id);
+    if (json_array_size(ids))
+        json_object_set(json, "failure_ids", ids);
     g_autofree char *line = json_to_line(json);
     return puts(line) >= 0;
 }

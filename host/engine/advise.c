@@ -1,6 +1,7 @@
 /* From a report to its advice and the text of its comment. */
 #include "engine/state.h"
 
+#include "extract/causes/distinct.h"
 #include "model/text.h"
 #include "reply/comment.h"
 
@@ -11,36 +12,6 @@ Triage *advise_triage(Adviser *adviser, const Report *report)
     return triage;
 }
 
-static int importance(const Signature *signature)
-{
-    if (g_str_equal(signature->format, "prose"))
-        return 0;
-    return g_str_equal(signature->format, "test") || signature->generic ? 1 : 2;
-}
-
-static int compare_importance(const void *first, const void *second)
-{
-    return importance(*(Signature *const *)second) - importance(*(Signature *const *)first);
-}
-
-/* A console names a crash's test and its first frame, and the crash file has the other frames. */
-static Signature *copy_with_most_frames(const Signature *signature, const Report *build)
-{
-    Signature *copy = signature_copy(signature);
-    for (guint i = 0; i < build->pieces->len; i++) {
-        const GPtrArray *others = ((Piece *)build->pieces->pdata[i])->signatures;
-        for (guint j = 0; j < others->len; j++) {
-            const Signature *other = others->pdata[j];
-            if (other->frames->len <= copy->frames->len ||
-                !g_str_equal(other->fingerprint, copy->fingerprint))
-                continue;
-            g_ptr_array_unref(copy->frames);
-            copy->frames = g_ptr_array_ref(other->frames);
-        }
-    }
-    return copy;
-}
-
 /* The build as if it had only this failure. A log's Known Issues go with its first failure. */
 static Report *with_one_failure(const Report *build, const Signature *signature)
 {
@@ -48,7 +19,7 @@ static Report *with_one_failure(const Report *build, const Signature *signature)
     Piece *log = piece_new();
     log->id = g_strdup("failure");
     log->attachment = TRUE;
-    g_ptr_array_add(log->signatures, copy_with_most_frames(signature, build));
+    g_ptr_array_add(log->signatures, signature_copy(signature));
     for (guint i = 0; i < build->pieces->len; i++) {
         const Piece *piece = build->pieces->pdata[i];
         const Signature *first = piece->signatures->len ? piece->signatures->pdata[0] : signature;
@@ -62,28 +33,12 @@ static Report *with_one_failure(const Report *build, const Signature *signature)
     return alone;
 }
 
-/* A test that failed of a crash or an exception is not a second failure. */
-static gboolean is_explained(const Signature *signature, const GPtrArray *signatures)
-{
-    for (guint i = 0; g_str_equal(signature->format, "test") && i < signatures->len; i++) {
-        const Signature *cause = signatures->pdata[i];
-        if (importance(cause) == 2 && cause->test && g_strcmp0(cause->test, signature->test) == 0)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void advise_failures(Adviser *adviser, const Report *build, Advice *advice)
 {
-    g_autoptr(GPtrArray) signatures = report_all_signatures(build);
-    g_ptr_array_sort(signatures, compare_importance);
-    for (guint i = 0; i < signatures->len && advice->triages->len < ADVICE_MAX_FAILURES; i++) {
-        if (importance(signatures->pdata[i]) == 0)
-            break;
+    g_autoptr(GPtrArray) signatures = report_failures(build);
+    for (guint i = 0; i < MIN(signatures->len, ADVICE_MAX_FAILURES); i++) {
         g_autoptr(Report) alone = with_one_failure(build, signatures->pdata[i]);
-        const Piece *log = alone->pieces->pdata[0];
-        if (log->claims->len || !is_explained(signatures->pdata[i], signatures))
-            g_ptr_array_add(advice->triages, advise_triage(adviser, alone));
+        g_ptr_array_add(advice->triages, advise_triage(adviser, alone));
     }
 }
 

@@ -3,18 +3,38 @@
 
 #include "match/remarks/statements.h"
 #include "model/text.h"
+#include "model/timestamp.h"
 #include "store/progress.h"
 
-static void reject_links(Engine *engine, Report *report, char **words)
+static void decide(Engine *engine, Report *report, Decision decision, const char *target)
 {
+    g_autoptr(Report) stored = store_head(engine->store, target);
+    decision.target = (char *)target;
+    decision.private = stored && stored->private;
+    if (!g_str_equal(target, report->id))
+        decisions_put(report->decisions, &decision);
+}
+
+/* Decides on each report that the words name, and returns whether they named any. */
+static gboolean decide_on_named(Engine *engine, Report *report, DecisionType type,
+                                const char *comment_id, char **words)
+{
+    g_autoptr(Piece) comment = store_piece(engine->store, report->id, comment_id);
+    Decision decision = {.type = type,
+                         .by = comment ? comment->author : NULL,
+                         .time = comment && comment->created_at ? comment->created_at
+                                                                : timestamp_now()};
+    gboolean any = FALSE;
     for (; *words; words++) {
         g_autofree char *stored = store_find_report(engine->store, *words);
-        g_autoptr(GPtrArray) named = references_in_text(report, *words);
+        g_autoptr(GPtrArray) named = stored ? names_new() : references_in_text(report, *words);
         if (stored)
-            names_add(report->rejected, stored);
-        for (guint i = 0; !stored && i < named->len; i++)
-            names_add(report->rejected, named->pdata[i]);
+            names_add(named, stored);
+        for (guint i = 0; i < named->len; i++)
+            decide(engine, report, decision, named->pdata[i]);
+        any |= named->len > 0;
     }
+    return any;
 }
 
 /* A command that a backfill finds still binds, but asks for no comment. */
@@ -40,9 +60,10 @@ void commands_run(Engine *engine, const char *report_id, const char *id, const c
         reply->requested |= !is_old(engine, report, id);
     } else if (g_ascii_strcasecmp(words[1], "quiet") == 0) {
         reply->quiet = TRUE;
-    } else if (g_ascii_strcasecmp(words[1], "not") == 0 && words[2]) {
-        reject_links(engine, report, words + 2);
-    } else {
+    } else if (!(g_ascii_strcasecmp(words[1], "not") == 0 &&
+                 decide_on_named(engine, report, DECISION_DIFFERENT, id, words + 2)) &&
+               !(g_ascii_strcasecmp(words[1], "same") == 0 &&
+                 decide_on_named(engine, report, DECISION_SAME, id, words + 2))) {
         g_message("%s: \"%s\" is not a command", report_id, line);
         return;
     }

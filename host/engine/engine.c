@@ -162,6 +162,15 @@ static Index *advance_indexes(Engine *engine, gint64 deadline)
     return NULL;
 }
 
+static gboolean commit_step(Engine *engine, GError **error)
+{
+    gboolean committed = store_commit(engine->store, error);
+    for (gsize i = 0; engine->writer && i < G_N_ELEMENTS(engine->indexes); i++)
+        if (engine->indexes[i])
+            index_confirm(engine->indexes[i], committed);
+    return committed;
+}
+
 static Step triage_pending(Engine *engine, gint64 deadline)
 {
     g_autoptr(GPtrArray) pending = store_pending(engine->store, TRIAGES_PER_STEP);
@@ -179,7 +188,7 @@ Step engine_step(Engine *engine, gboolean respond, GError **error)
         step = triage_pending(engine, deadline);
     if (step == STEP_IDLE && engine->serving && renewal_advance(engine, deadline))
         step = STEP_RENEWING;
-    if (!store_commit(engine->store, error))
+    if (!commit_step(engine, error))
         return STEP_FAILED;
     if (step >= STEP_RENEWING && engine->text_deleted) {
         store_truncate_log(engine->store);
@@ -194,7 +203,7 @@ gboolean engine_catch_up(Engine *engine, GError **error)
     for (;;) {
         store_begin(engine->store);
         Index *behind = advance_indexes(engine, g_get_monotonic_time() + CATCH_UP_MICROSECONDS);
-        if (!store_commit(engine->store, error))
+        if (!commit_step(engine, error))
             return FALSE;
         if (!behind)
             return TRUE;

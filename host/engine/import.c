@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "engine/meter.h"
-#include "store/failures.h"
 #include "store/history_file.h"
 #include "store/journal.h"
+#include "store/occurrences.h"
 
 enum { CHUNK_LINES = 64, CHUNK_BYTES = 1 << 20, CHUNKS_PER_CORE = 4 };
 
@@ -128,7 +128,7 @@ static void store_line(Engine *engine, const Line *line)
     journal_record(store, line->report->id, store_last_key(store), line->facts, FALSE);
     for (guint i = 0; i < line->report->pieces->len; i++)
         store_put_piece(store, line->report->id, line->report->pieces->pdata[i]);
-    store_put_failures(store, line->report);
+    store_put_occurrences(store, line->report);
 }
 
 static void store_chunk(Import *import, Chunk *chunk, GError **error)

@@ -1,10 +1,14 @@
 #include "engine/index.h"
 
+#include "engine/failure_table.h"
 #include "engine/snapshot.h"
+#include "match/failures/changes.h"
+#include "store/corrections.h"
+#include "store/failures.h"
+#include "store/occurrences.h"
 
 struct Index {
-    Store *store;
-    Audience audience;
+    StoreView view;
     Weights *weights;
     char *path;
     Matcher *matcher;
@@ -12,6 +16,7 @@ struct Index {
     gint64 unsaved_facts;
     gint64 learned_facts;
     gboolean rebuilding;
+    gboolean caught_up;
 
     gint64 deadline;
     RehearsalListener listen;
@@ -22,22 +27,22 @@ static void start_again(Index *index)
 {
     g_clear_pointer(&index->matcher, matcher_free);
     index->matcher = matcher_new(index->weights);
-    index->place = journal_start(index->store, index->audience);
+    matcher_recall_ids(index->matcher, store_recall_failure_id, &index->view);
+    index->place = journal_start(index->view.store, index->view.audience);
     index->rebuilding = TRUE;
     index->learned_facts = 0;
 }
 
 static gboolean fits_journal(Index *index, const SnapshotLabel *label)
 {
-    return label->place.epoch == journal_start(index->store, index->audience).epoch &&
-           label->journal_mark == journal_mark(index->store, label->place.seq);
+    return label->place.epoch == journal_start(index->view.store, index->view.audience).epoch &&
+           label->journal_mark == journal_mark(index->view.store, label->place.seq);
 }
 
 Index *index_open(Store *store, Audience audience, Weights *weights)
 {
     Index *index = g_new0(Index, 1);
-    index->store = store;
-    index->audience = audience;
+    index->view = (StoreView){store, audience};
     index->weights = weights_ref(weights);
     if (!store_path(store)) {
         start_again(index);
@@ -50,6 +55,8 @@ Index *index_open(Store *store, Audience audience, Weights *weights)
     index->matcher = snapshot_load(index->path, weights, &label, &error);
     if (index->matcher && fits_journal(index, &label)) {
         index->place = label.place;
+        matcher_recall_ids(index->matcher, store_recall_failure_id, &index->view);
+        matcher_confirm_changes(index->matcher, FALSE);
         return index;
     }
     if (journal_length(store) > 0)
@@ -73,29 +80,52 @@ static gboolean learn(const Fact *fact, gboolean rehearse, void *context)
     if (rehearse) {
         g_autoptr(Triage) triage = matcher_rehearse(index->matcher, fact);
         if (triage && index->listen)
-            index->listen(index->matcher, index->audience, fact, triage, index->listener_context);
+            index->listen(index->matcher, index->view.audience, fact, triage,
+                          index->listener_context);
     } else {
         matcher_learn(index->matcher, fact);
     }
+    /* A rebuild rehearses the backlog as it was filed, which undoes its corrections. */
+    if (index->listen && fact_is_correction(fact))
+        store_pend_corrected(index->view.store, fact->subject, !index->rebuilding);
     index->unsaved_facts++;
     index->learned_facts++;
     return g_get_monotonic_time() < index->deadline;
 }
 
+static gboolean store_changes(Index *index)
+{
+    while (failure_table_advance(&index->view, index->matcher)) {
+        index->unsaved_facts = MAX(index->unsaved_facts, 1);
+        if (g_get_monotonic_time() >= index->deadline)
+            return FALSE;
+    }
+    if (index->rebuilding)
+        store_sweep_failures(index->view.store, index->view.audience);
+    return TRUE;
+}
+
 gboolean index_advance(Index *index, gint64 deadline, RehearsalListener listen, void *context)
 {
-    JournalPlace start = journal_start(index->store, index->audience);
+    JournalPlace start = journal_start(index->view.store, index->view.audience);
     if (start.epoch && start.epoch != index->place.epoch)
         start_again(index);
     index->deadline = deadline;
     index->listen = listen;
     index->listener_context = context;
-    if (!journal_read(index->store, index->audience, &index->place, learn, index))
-        return FALSE;
-    if (index->rebuilding)
-        index_save(index, 1);
+    index->caught_up =
+        journal_read(index->view.store, index->view.audience, &index->place, learn, index) &&
+        (!listen || store_changes(index));
+    return index->caught_up;
+}
+
+void index_confirm(Index *index, gboolean committed)
+{
+    matcher_confirm_changes(index->matcher, committed);
+    if (!committed || !index->caught_up || !index->rebuilding)
+        return;
     index->rebuilding = FALSE;
-    return TRUE;
+    index_save(index, 1);
 }
 
 double index_progress(const Index *index)
@@ -113,7 +143,7 @@ void index_save(Index *index, gint64 facts)
 {
     if (!index->path || index->unsaved_facts < facts)
         return;
-    const SnapshotLabel label = {index->place, journal_mark(index->store, index->place.seq)};
+    const SnapshotLabel label = {index->place, journal_mark(index->view.store, index->place.seq)};
     g_autoptr(GError) error = NULL;
     if (snapshot_save(index->path, &label, index->matcher, &error))
         index->unsaved_facts = 0;

@@ -14,8 +14,11 @@ typedef void (*RehearsalListener)(Matcher *matcher, Audience audience, const Fac
 Index *index_open(Store *store, Audience audience, Weights *weights);
 void index_free(Index *index);
 
-/* Learns facts until the monotonic clock passes `deadline`. Returns whether it has them all. */
+/* Learns facts until the monotonic clock passes `deadline`. With a listener, it is the writer's
+ * and keeps the stored failures in step too. Returns whether all is done. */
 gboolean index_advance(Index *index, gint64 deadline, RehearsalListener listen, void *context);
+/* Call this after the transaction in which it advanced. */
+void index_confirm(Index *index, gboolean committed);
 /* How far a rebuild has come, from 0 to 1. */
 double index_progress(const Index *index);
 Matcher *index_matcher(Index *index);

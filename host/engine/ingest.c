@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/corrections.h"
 #include "store/listings.h"
 #include "store/progress.h"
 
@@ -190,6 +191,8 @@ static gboolean on_delete(Batch *batch, const json_t *event, G_GNUC_UNUSED GErro
         known_note_change(batch->engine, report);
         store_remove_report(batch->store, id);
         store_remove_counts(batch->store, id);
+        if (report)
+            store_pend_reports_naming(batch->store, id);
     } else if (g_strcmp0(reply->comment_id, piece) == 0) {
         reply->comment_deleted = TRUE;
         store_put_reply(batch->store, reply);

@@ -168,8 +168,8 @@ static void rename_report(Engine *engine, const char *id, const char *name, cons
         return;
     rename_id(&report->id, name, to);
     rename_id(&report->duplicate_of, name, to);
-    for (guint i = 0; i < report->rejected->len; i++)
-        rename_id((char **)&report->rejected->pdata[i], name, to);
+    for (guint i = 0; i < report->decisions->len; i++)
+        rename_id(&((Decision *)report->decisions->pdata[i])->target, name, to);
     if (report->url && !g_str_equal(id, report->id)) {
         g_autofree char *old_path = g_strdup_printf("/%s/", name);
         g_autofree char *new_path = g_strdup_printf("/%s/", to);

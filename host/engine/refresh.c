@@ -5,8 +5,8 @@
 
 #include "model/text.h"
 #include "model/timestamp.h"
-#include "store/failures.h"
 #include "store/journal.h"
+#include "store/occurrences.h"
 #include "store/progress.h"
 
 enum { MAX_LINKS = 10, MAX_LINK_BYTES = 2000 };
@@ -177,7 +177,7 @@ void refresh_report(Engine *engine, const char *id, RefreshMode mode)
     g_autoptr(GPtrArray) facts = facts_of_report(report);
     journal_record(engine->store, id, store_report_key(engine->store, id), facts,
                    mode != REFRESH_SILENT && report_is_new(engine, report, reply));
-    store_put_failures(engine->store, report);
+    store_put_occurrences(engine->store, report);
     if (!report->private)
         report_remove_private_pieces(report);
     refresh_reply(engine, report, reply, mode);

@@ -83,6 +83,12 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
     return TRUE;
 }
 
+gboolean renewal_is_under_way(Store *store)
+{
+    g_autofree char *wanted = store_note(store, WANTED);
+    return wanted != NULL;
+}
+
 gboolean renewal_start(Engine *engine, GError **error)
 {
     Store *store = engine->store;

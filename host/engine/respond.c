@@ -6,8 +6,8 @@
 
 #include "model/text.h"
 #include "model/timestamp.h"
-#include "store/failures.h"
 #include "store/journal.h"
+#include "store/recurrences.h"
 
 enum { MAX_DUPLICATE_HOPS = 5 };
 
@@ -218,7 +218,7 @@ static void triage_anew(Engine *engine, const Report *report, Reply *reply)
         count_on_private_issues(engine, report, adviser.now);
     g_free(reply->triage);
     reply->triage = triage_serialise(triage);
-    if (!report_is_new(engine, report, reply))
+    if (!report_is_new(engine, report, reply) || is_closed(report) || reply->quiet)
         return;
     if (awaits_links(engine, report))
         g_clear_pointer(&advice->wanted_file, g_free);
@@ -237,8 +237,8 @@ void respond_to(Engine *engine, const char *id)
     g_autoptr(Reply) reply = store_reply(engine->store, id);
     g_autoptr(Report) head = store_head(engine->store, id);
     g_autoptr(Report) report = head ? store_report(engine->store, id, audience_of(head)) : NULL;
-    gboolean wanted = report && !is_closed(report) && !reply->quiet &&
-                      (!reply->frozen || reply->pending == PENDING_COMMANDED);
+    gboolean wanted = report && (reply->pending == PENDING_COMMANDED ||
+                                 (!is_closed(report) && !reply->quiet && !reply->frozen));
     if (wanted)
         triage_anew(engine, report, reply);
     reply->pending = PENDING_NONE;

@@ -95,6 +95,7 @@ const Policy *pull_request_policy(Engine *engine, const Report *build, char **pr
 gboolean renewal_start(Engine *engine, GError **error);
 /* Inside a transaction. Returns whether any reports are left. */
 gboolean renewal_advance(Engine *engine, gint64 deadline);
+gboolean renewal_is_under_way(Store *store);
 
 /* upkeep.c */
 void upkeep_expire_builds(Engine *engine);

@@ -1,7 +1,7 @@
 #include "engine/verdict.h"
 
 #include "engine/state.h"
-#include "store/failures.h"
+#include "store/recurrences.h"
 
 static CommentState state_of(Engine *engine, const Report *report, const Reply *reply)
 {

@@ -1,6 +1,9 @@
 /* Applies facts. Each slot is first undone, so a fact that comes again never counts twice. */
 #include <string.h>
 
+#include "match/failures/news.h"
+#include "match/failures/rulings.h"
+#include "match/failures/runs.h"
 #include "match/index/groups.h"
 #include "match/index/index.h"
 #include "match/remarks/statements.h"
@@ -130,6 +133,33 @@ static void learn_filing(Matcher *matcher, guint32 number, const Fact *fact, con
     }
 }
 
+static void learn_report(Matcher *matcher, guint32 number, const Fact *fact, const Payload *payload)
+{
+    guint32 time = clock_time(fact->time);
+    gboolean replaces = record_at(matcher, number)->head != 0;
+    Placement placement = catalogue_place(matcher, payload);
+    learn_filing(matcher, number, fact, payload);
+    if (payload->head.kind == REPORT_BUILD)
+        runs_learn(matcher, number, payload, time);
+    else
+        runs_forget(matcher, number);
+    if (payload->head.kind == REPORT_CHANGE)
+        runs_learn_change(matcher, number, payload, time);
+    catalogue_add(matcher, number, record_at(matcher, number)->head, &placement, payload, time);
+    if (replaces)
+        catalogue_prune(matcher, number);
+    log_report(matcher, number);
+}
+
+/* It has no record, unless a build with its id was known to have failed. */
+static void learn_passed_run(Matcher *matcher, const Fact *fact, const Payload *payload)
+{
+    guint32 failed = registry_find(&matcher->records, fact->subject);
+    if (failed)
+        learn_report(matcher, failed, fact, &(Payload){0});
+    runs_learn(matcher, 0, payload, clock_time(fact->time));
+}
+
 static void count_piece(Matcher *matcher, Record *record, const Passage *piece, gboolean add)
 {
     record->size += add ? 1 : -1;
@@ -140,7 +170,7 @@ static void count_piece(Matcher *matcher, Record *record, const Passage *piece, 
            add);
 }
 
-static void remove_piece(Matcher *matcher, guint32 number, guint32 slot)
+static gboolean remove_piece(Matcher *matcher, guint32 number, guint32 slot)
 {
     Record *record = record_at(matcher, number);
     for (gsize list = 0; list < G_N_ELEMENTS(record->pieces); list++) {
@@ -151,17 +181,15 @@ static void remove_piece(Matcher *matcher, guint32 number, guint32 slot)
             index_remove(matcher, number, *at);
             count_piece(matcher, record, piece, FALSE);
             *at = piece->next;
-            return;
+            return TRUE;
         }
     }
+    return FALSE;
 }
 
-static void learn_piece(Matcher *matcher, guint32 number, const Fact *fact, const Payload *payload)
+static void add_piece(Matcher *matcher, guint32 number, const Fact *fact, const Payload *payload)
 {
-    guint32 slot = hash_name(fact->slot);
-    remove_piece(matcher, number, slot);
-    if (!fact->payload)
-        return;
+    Placement placement = catalogue_place(matcher, payload);
     Record *record = record_at(matcher, number);
     if (!record->order)
         record->kind = payload->head.kind;
@@ -169,12 +197,22 @@ static void learn_piece(Matcher *matcher, guint32 number, const Fact *fact, cons
     guint32 offset = index_add(matcher, number, payload, SOURCE_PIECE);
     Passage *piece = pool_at(matcher->texts, offset);
     guint32 *list = &record->pieces[piece->failure_count == 0];
-    piece->slot = slot;
+    piece->slot = hash_name(fact->slot);
     piece->author =
         meet_person(matcher, payload_name(payload, SECTION_AUTHOR, NULL), clock_time(fact->time));
     piece->next = *list;
     *list = offset;
     count_piece(matcher, record, piece, TRUE);
+    catalogue_add(matcher, number, offset, &placement, payload, clock_time(fact->time));
+}
+
+static void learn_piece(Matcher *matcher, guint32 number, const Fact *fact, const Payload *payload)
+{
+    gboolean replaces = remove_piece(matcher, number, hash_name(fact->slot));
+    if (fact->payload)
+        add_piece(matcher, number, fact, payload);
+    if (replaces)
+        catalogue_prune(matcher, number);
 }
 
 static Chosen read_chosen(Matcher *matcher, const Payload *payload, Task task, guint32 time,
@@ -209,12 +247,21 @@ static guint32 store_outcome(Matcher *matcher, const Chosen *chosen)
     return offset;
 }
 
+/* A link may change which issue stands for a failure. */
+static void set_link(Matcher *matcher, guint32 number, DuplicateLink link)
+{
+    guint32 original = record_at(matcher, number)->original;
+    groups_set_link(matcher, number, link);
+    if (record_at(matcher, number)->original != original)
+        log_report(matcher, number);
+}
+
 static void learn_outcome(Matcher *matcher, guint32 number, const Fact *fact,
                           const Payload *payload)
 {
     guint32 target = registry_add(&matcher->records, payload_name(payload, SECTION_TARGET, NULL));
-    groups_set_link(matcher, number,
-                    (DuplicateLink){.slot = LINK_SLOT_OUTCOME, .target = target, .same = TRUE});
+    set_link(matcher, number,
+             (DuplicateLink){.slot = LINK_SLOT_OUTCOME, .target = target, .same = TRUE});
     Record *record = record_at(matcher, number);
     guint32 names[CHOICE_TASKS][MAX_CHOSEN];
     Chosen chosen[CHOICE_TASKS];
@@ -243,13 +290,34 @@ static void learn_statement(Matcher *matcher, guint32 number, const Fact *fact,
         .same = payload->head.detail == STATEMENT_DUPLICATE,
         .time = clock_time(fact->time),
     };
-    groups_set_link(matcher, number, link);
+    set_link(matcher, number, link);
+    rulings_set(matcher, (Ruling){number, link.slot, DECISION_DIFFERENT, .target = link.target},
+                link.target && !link.same);
 }
 
-static void learn_closing(Record *record, const Fact *fact, const Payload *payload)
+static void learn_decision(Matcher *matcher, guint32 number, const Fact *fact,
+                           const Payload *payload)
 {
+    const char *fingerprints[2];
+    payload_texts(payload, fingerprints, G_N_ELEMENTS(fingerprints));
+    Ruling ruling = {
+        .record = number,
+        .slot = hash_name(fact->slot),
+        .type = payload->head.detail,
+        .fingerprint = fingerprint_hash(fingerprints[0]),
+        .target = registry_add(&matcher->records, payload_name(payload, SECTION_TARGET, NULL)),
+        .target_fingerprint = fingerprint_hash(fingerprints[1]),
+    };
+    rulings_set(matcher, ruling, fact->payload != NULL);
+}
+
+static void learn_closing(Matcher *matcher, guint32 number, const Fact *fact,
+                          const Payload *payload)
+{
+    Record *record = record_at(matcher, number);
     record->closed = fact->payload ? MAX(clock_time(fact->time), 1) : 0;
     record->resolution = payload->head.detail;
+    catalogue_learn_closing(matcher, number, payload);
 }
 
 static void learn_project(Matcher *matcher, const Fact *fact, const Payload *payload)
@@ -270,17 +338,23 @@ void matcher_learn(Matcher *matcher, const Fact *fact)
         learn_project(matcher, fact, &payload);
         return;
     }
+    if (fact_is_passed_run(fact)) {
+        learn_passed_run(matcher, fact, &payload);
+        return;
+    }
     guint32 number = registry_add(&matcher->records, fact->subject);
     if (!number || number >> (32 - RECORD_SHIFT))
         return;
     if (g_str_equal(fact->slot, SLOT_FILED))
-        learn_filing(matcher, number, fact, &payload);
+        learn_report(matcher, number, fact, &payload);
     else if (g_str_has_prefix(fact->slot, SLOT_PIECE_PREFIX))
         learn_piece(matcher, number, fact, &payload);
     else if (g_str_equal(fact->slot, SLOT_OUTCOME))
         learn_outcome(matcher, number, fact, &payload);
     else if (g_str_equal(fact->slot, SLOT_CLOSED))
-        learn_closing(record_at(matcher, number), fact, &payload);
+        learn_closing(matcher, number, fact, &payload);
     else if (g_str_has_prefix(fact->slot, SLOT_STATEMENT_PREFIX))
         learn_statement(matcher, number, fact, &payload);
+    else if (g_str_has_prefix(fact->slot, SLOT_DECISION_PREFIX))
+        learn_decision(matcher, number, fact, &payload);
 }

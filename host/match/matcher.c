@@ -38,6 +38,7 @@ Matcher *matcher_new(Weights *weights)
     registry_add(&matcher->names[TASK_ASSIGNEES], "\t");
     registry_init(&matcher->paths, 1, FALSE);
     registry_init(&matcher->descriptions, 1, FALSE);
+    catalogue_init(&matcher->catalogue);
     return matcher;
 }
 
@@ -46,12 +47,9 @@ GPtrArray *matcher_arrays(const Matcher *matcher)
     GPtrArray *arrays = g_ptr_array_new();
     const Registry *registries[] = {&matcher->records,  &matcher->trackers, &matcher->names[0],
                                     &matcher->names[1], &matcher->paths,    &matcher->descriptions};
-    for (gsize i = 0; i < G_N_ELEMENTS(registries); i++) {
-        g_ptr_array_add(arrays, registries[i]->numbers);
-        g_ptr_array_add(arrays, registries[i]->starts);
-        g_ptr_array_add(arrays, registries[i]->text);
-        g_ptr_array_add(arrays, registries[i]->records);
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(registries); i++)
+        registry_arrays(registries[i], arrays);
+    catalogue_arrays(&matcher->catalogue, arrays);
     GArray *others[] = {matcher->path_of_file, matcher->term_numbers, matcher->terms,
                         matcher->answers,      matcher->lists,        matcher->texts,
                         matcher->outcomes,     matcher->classifier,   matcher->classifier_rows};
@@ -139,7 +137,7 @@ static Triage *triage_filing(Matcher *matcher, const Fact *filed, Answer *answer
 Triage *matcher_rehearse(Matcher *matcher, const Fact *filed)
 {
     Answer answer = {0};
-    Triage *triage = triage_filing(matcher, filed, &answer);
+    Triage *triage = fact_is_passed_run(filed) ? NULL : triage_filing(matcher, filed, &answer);
     matcher_learn(matcher, filed);
     answer.record = registry_find(&matcher->records, filed->subject);
     Record *record = record_at(matcher, answer.record);

@@ -3,6 +3,7 @@ host_sources += files('learn.c', 'matcher.c', 'replay.c', 'snapshot.c')
 
 subdir('duplicates')
 subdir('facts')
+subdir('failures')
 subdir('index')
 subdir('judge')
 subdir('remarks')

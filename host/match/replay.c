@@ -1,18 +1,38 @@
 #include "match/replay.h"
 
+#include "match/failures/changes.h"
+
 struct Replay {
     Matcher *matcher;
     GSequence *future; /* facts that are not known yet, by time and then by arrival */
     ReplayVisitor visit;
     void *context;
     ReplayPreview preview;
+    GHashTable *failure_ids; /* of an export, by report */
 };
+
+static char *recall_id(const char *report, guint32 fingerprint, void *failure_ids)
+{
+    const json_t *list = g_hash_table_lookup(failure_ids, report);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *ids = json_array_get(list, i);
+        if (fingerprint_hash(json_string_value(json_object_get(ids, "fingerprint"))) == fingerprint)
+            return g_strdup(json_string_value(json_object_get(ids, "failure")));
+    }
+    return NULL;
+}
 
 Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor visit, void *context)
 {
     Replay *replay = g_new(Replay, 1);
-    *replay = (Replay){matcher_new(weights), g_sequence_new((GDestroyNotify)fact_free), visit,
-                       context, NULL};
+    *replay = (Replay){
+        matcher_new(weights),
+        g_sequence_new((GDestroyNotify)fact_free),
+        visit,
+        context,
+        NULL,
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)json_decref)};
+    matcher_recall_ids(replay->matcher, recall_id, replay->failure_ids);
     for (guint i = 0; projects && i < projects->len; i++) {
         g_autoptr(Fact) fact = fact_of_project(projects->pdata[i]);
         matcher_learn(replay->matcher, fact);
@@ -24,6 +44,7 @@ void replay_free(Replay *replay)
 {
     matcher_free(replay->matcher);
     g_sequence_free(replay->future);
+    g_hash_table_unref(replay->failure_ids);
     g_free(replay);
 }
 
@@ -73,6 +94,9 @@ static void learn_filing(Replay *replay, Report *report, const Fact *filed)
 void replay_add_facts(Replay *replay, Report *report, GPtrArray *facts)
 {
     learn_until(replay, report->created_at);
+    if (report->failure_ids)
+        g_hash_table_insert(replay->failure_ids, g_strdup(report->id),
+                            json_incref(report->failure_ids));
     learn_filing(replay, report, facts->pdata[0]);
     for (guint i = 1; i < facts->len; i++)
         g_sequence_insert_sorted(replay->future, g_steal_pointer(&facts->pdata[i]), compare_times,

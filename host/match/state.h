@@ -2,6 +2,7 @@
 #pragma once
 
 #include "match/facts/payload.h"
+#include "match/failures/catalogue.h"
 #include "match/index/arena.h"
 #include "match/scoring/network.h"
 #include "match/suggestions/codeowners.h"
@@ -160,6 +161,7 @@ struct Matcher {
     Pool *outcomes;
     Table *classifier_rows;
     Pool *classifier;
+    Catalogue catalogue;
 
     /* A snapshot leaves out the rest. */
     Weights *weights;

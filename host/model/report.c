@@ -59,7 +59,6 @@ static const Field report_fields[] = {
     FIELD(Report, platform, FIELD_TEXT),
     FIELD(Report, commit_range, FIELD_TEXT),
     FIELD(Report, pull_request, FIELD_TEXT),
-    FIELD(Report, rejected, FIELD_NAMES),
     FIELD(Report, bot_components, FIELD_NAMES),
     FIELD(Report, bot_assignees, FIELD_NAMES),
     FIELD(Report, rules, FIELD_TEXT),
@@ -124,6 +123,7 @@ static Report *report_allocate(void)
 {
     Report *report = g_atomic_rc_box_new0(Report);
     report->signatures = signatures_new();
+    report->decisions = decisions_new();
     report->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)piece_free);
     return report;
 }
@@ -146,6 +146,8 @@ static void report_clear(void *pointer)
     fields_clear(report_fields, report);
     g_ptr_array_unref(report->signatures);
     g_ptr_array_unref(report->pieces);
+    g_ptr_array_unref(report->decisions);
+    json_decref(report->failure_ids);
 }
 
 void report_unref(Report *report)
@@ -160,6 +162,8 @@ Report *report_copy(const Report *report)
     fields_copy(report_fields, copy, report);
     copy->comment_id = report->comment_id;
     signatures_append_copies(copy->signatures, report->signatures);
+    for (guint i = 0; i < report->decisions->len; i++)
+        g_ptr_array_add(copy->decisions, decision_copy(report->decisions->pdata[i]));
     for (guint i = 0; i < report->pieces->len; i++)
         g_ptr_array_add(copy->pieces, piece_copy(report->pieces->pdata[i]));
     return copy;
@@ -216,7 +220,10 @@ gboolean report_read(Report *report, const json_t *object, GError **error)
         return fail(error, ERROR_INPUT, "\"project\" is missing");
     if (json_is_string(json_object_get(object, "comment_id")))
         report->comment_id = "";
-    return read_signatures(report->signatures, object, error) &&
+    json_decref(report->failure_ids);
+    report->failure_ids = json_incref(json_object_get(object, "failure_ids"));
+    return decisions_read(report->decisions, object, error) &&
+           read_signatures(report->signatures, object, error) &&
            read_pieces(report, object, "comments", error) &&
            read_pieces(report, object, "attachments", error);
 }
@@ -234,16 +241,23 @@ Report *report_from_line(const char *line, gsize length, GError **error)
     return report_read(report, json, error) ? g_steal_pointer(&report) : NULL;
 }
 
+static json_t *write_fields(const Report *report)
+{
+    json_t *object = fields_write(report_fields, report);
+    decisions_write(report->decisions, object);
+    return with_signatures(object, report->signatures);
+}
+
 json_t *report_head_to_json(const Report *report)
 {
     Report head = *report;
     head.body = NULL;
-    return with_signatures(fields_write(report_fields, &head), report->signatures);
+    return write_fields(&head);
 }
 
 json_t *report_to_json(const Report *report)
 {
-    json_t *object = with_signatures(fields_write(report_fields, report), report->signatures);
+    json_t *object = write_fields(report);
     for (guint i = 0; i < report->pieces->len; i++) {
         const Piece *piece = report->pieces->pdata[i];
         const char *key = piece->attachment ? "attachments" : "comments";
@@ -277,6 +291,9 @@ void report_remove_private_pieces(Report *report)
     for (guint i = report->pieces->len; i-- > 0;)
         if (((Piece *)report->pieces->pdata[i])->private)
             g_ptr_array_remove_index(report->pieces, i);
+    for (guint i = report->decisions->len; i-- > 0;)
+        if (((Decision *)report->decisions->pdata[i])->private)
+            g_ptr_array_remove_index(report->decisions, i);
 }
 
 static void add_distinct(GPtrArray *all, GHashTable *seen, const GPtrArray *signatures)

@@ -2,6 +2,7 @@
  * Unknown strings are NULL, unknown times are 0, and lists are never NULL. */
 #pragma once
 
+#include "model/decision.h"
 #include "model/signature.h"
 
 /* The first line of all that the bot writes begins so. Its comments are never evidence. */
@@ -77,7 +78,7 @@ typedef struct {
     char *commit_range;
     char *pull_request;
 
-    GPtrArray *rejected; /* ids that a person ruled out with `/crashmatch not` */
+    GPtrArray *decisions;
 
     /* What the bot did to it, which learning and scoring must not take for people's work. */
     const char *comment_id; /* not NULL once it has commented */
@@ -85,6 +86,7 @@ typedef struct {
     GPtrArray *bot_assignees;
 
     char *rules;           /* in an export, the digest of the rules that made its signatures */
+    json_t *failure_ids;   /* and the ids of their failures; else NULL */
     GPtrArray *signatures; /* of the title and body */
     GPtrArray *claims;
     GPtrArray *pieces; /* oldest first */

@@ -54,7 +54,7 @@ static void trim_matches(GPtrArray *matches, const Report *report, ReportLookup 
         const Match *match = matches->pdata[i];
         gboolean wanted = match->verdict != VERDICT_NONE && i < ADVICE_MAX_LINKS &&
                           !names_contain(given, match->id) &&
-                          !names_contain(report->rejected, match->id) &&
+                          !decisions_reject(report->decisions, match->id) &&
                           g_strcmp0(report->duplicate_of, match->id) != 0;
         g_autoptr(Report) other = wanted ? lookup(match->id, context) : NULL;
         if (other && !(other->url && links_address(text, other->url)) &&

@@ -1,120 +1,6 @@
 #include "reply/standing.h"
 
-#include <string.h>
-
-enum { VERSION_PARTS = 4, OLDEST_JDK = 6, LAST_SHARED_8U = 202 };
-
-typedef struct {
-    guint64 parts[VERSION_PARTS];
-    gboolean early; /* a build from before that release */
-    char name[32];
-} Version;
-
-/* Reads 23, 21.0.5-oracle, 26-ea+25, v0.48.0, openjdk8u402 and 1.8.0_402. */
-static gboolean version_parse(const char *text, Version *version)
-{
-    static const char *const prefixes[] = {"openjdk", "jdk-", "jdk", "v"};
-    for (gsize i = 0; text && i < G_N_ELEMENTS(prefixes); i++)
-        if (g_ascii_strncasecmp(text, prefixes[i], strlen(prefixes[i])) == 0)
-            text += strlen(prefixes[i]);
-    if (!text || !g_ascii_isdigit(*text))
-        return FALSE;
-    *version = (Version){0};
-    const char *at = g_str_has_prefix(text, "1.") && strchr(text, '_') ? text + 2 : text;
-    for (int part = 0; part < VERSION_PARTS; part++) {
-        version->parts[part] = g_ascii_strtoull(at, (char **)&at, 10);
-        if (!*at || !strchr("._u", *at) || !g_ascii_isdigit(at[1]))
-            break;
-        part += *at++ == 'u';
-    }
-    g_strlcpy(version->name, text, MIN((gsize)(at - text) + 1, sizeof version->name));
-    version->early = g_regex_match_simple("^[-.](ea|internal|beta|preview|rc|m\\d)", at,
-                                          G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    /* "17-pool" and "8.0.x" name a line, and no release. */
-    return !g_str_has_prefix(at, "-pool") && !g_str_has_prefix(at, ".x");
-}
-
-static int version_compare(const Version *first, const Version *second)
-{
-    for (int part = 0; part < VERSION_PARTS; part++)
-        if (first->parts[part] != second->parts[part])
-            return first->parts[part] < second->parts[part] ? -1 : 1;
-    return 0;
-}
-
-/* A fix is in the later releases of its own line: one in 21.0.5 is in 21.0.6 but may not be in 22,
- * and one in 23 is in everything after. */
-static gboolean contains_fix(const Version *used, const Version *fix)
-{
-    int last = VERSION_PARTS - 1;
-    while (last > 0 && fix->parts[last] == 0)
-        last--;
-    return memcmp(used->parts, fix->parts, last * sizeof fix->parts[0]) == 0 &&
-           version_compare(fix, used) <= 0;
-}
-
-/* 23, 21.0.5 and 8u402 are numbered as the JDK is; 9.0, 9.0.0 and 9.4.1 are not. */
-static gboolean looks_like_jdk(const Version *version)
-{
-    return version->parts[0] >= OLDEST_JDK && version->parts[1] == 0 &&
-           !g_str_has_suffix(version->name, ".0");
-}
-
-/* The version in a signature that is numbered as the match's fixes are. */
-static const char *comparable_version(const Signature *signature, const Report *match,
-                                      const Version *fix)
-{
-    const char *line = match->version_line;
-    if (!line)
-        line = fix->parts[0] == 0 ? "vm" : looks_like_jdk(fix) ? "jdk" : "own";
-    if (g_str_equal(line, "vm"))
-        return signature->vm_version;
-    if (g_str_equal(line, "dotnet"))
-        return g_str_equal(signature->format, "dotnet") ? signature->version : NULL;
-    gboolean jvm = g_str_equal(signature->format, "hotspot") || signature->vm_version;
-    return jvm && g_str_equal(line, "jdk") ? signature->version : NULL;
-}
-
-/* JBS also records the backports to Oracle's own builds, which no OpenJDK build has. */
-static gboolean is_for_oracle_alone(const Report *match, const char *name, const Version *fix)
-{
-    return g_str_has_suffix(name, "-oracle") ||
-           (g_str_has_prefix(match->id, "JDK-") && g_str_has_prefix(name, "8u") &&
-            fix->parts[2] > LAST_SHARED_8U);
-}
-
-static gboolean version_in_use(const Report *match, const Report *report,
-                               const GPtrArray *signatures, const Version *fix, Version *used)
-{
-    for (guint i = 0; i < signatures->len; i++)
-        if (version_parse(comparable_version(signatures->pdata[i], match, fix), used))
-            return TRUE;
-    return report->versions->len == 1 && g_str_equal(match->project, report->project) &&
-           version_parse(report->versions->pdata[0], used);
-}
-
-static int compare_versions(const void *first, const void *second)
-{
-    return version_compare(first, second);
-}
-
-static char *standing_of_fixes(const GArray *fixes, const Version *used)
-{
-    const Version *next = NULL;
-    for (guint i = 0; i < fixes->len; i++) {
-        const Version *fix = &g_array_index(fixes, Version, i);
-        int order = version_compare(fix, used);
-        if (order == 0 && used->early)
-            return NULL;
-        if (contains_fix(used, fix))
-            return g_strdup_printf("fixed in %s; this report is from %s, so possibly a regression",
-                                   fix->name, used->name);
-        if (order > 0 && !next)
-            next = fix;
-    }
-    return next ? g_strdup_printf("fixed in %s; this report is from %s", next->name, used->name)
-                : NULL;
-}
+#include "model/versions.h"
 
 char *standing_of(const Report *match, const Report *report, const GPtrArray *signatures)
 {
@@ -126,21 +12,11 @@ char *standing_of(const Report *match, const Report *report, const GPtrArray *si
         return g_strdup("closed as a duplicate");
     if (match->resolution == RESOLVED_REJECTED)
         return g_strdup("closed with no fix");
-
-    g_autoptr(GArray) fixes = g_array_new(FALSE, FALSE, sizeof(Version));
-    for (guint i = 0; i < match->fix_versions->len; i++) {
-        Version fix;
-        const char *name = match->fix_versions->pdata[i];
-        if (version_parse(name, &fix) && !is_for_oracle_alone(match, name, &fix))
-            g_array_append_val(fixes, fix);
-    }
-    if (fixes->len == 0)
-        return g_strdup("closed");
-    g_array_sort(fixes, compare_versions);
-    const Version *newest = &g_array_index(fixes, Version, fixes->len - 1);
-    Version used;
-    char *compared = version_in_use(match, report, signatures, newest, &used)
-                         ? standing_of_fixes(fixes, &used)
-                         : NULL;
-    return compared ? compared : g_strdup_printf("fixed in %s", newest->name);
+    FixStanding standing = fix_standing(match, report, signatures);
+    if (!*standing.fix)
+        return g_strdup(match->fixed_by ? "fixed" : "closed");
+    if (standing.presence == FIX_UNKNOWN)
+        return g_strdup_printf("fixed in %s", standing.fix);
+    return g_strdup_printf("fixed in %s; this report is from %s%s", standing.fix, standing.used,
+                           standing.presence == FIX_INCLUDED ? ", so it may be back" : "");
 }

@@ -66,11 +66,11 @@ GPtrArray *listing_known_issues(Store *store)
 /* Fingerprints are hashes, so the first ones are as good as any. */
 GPtrArray *listing_sample_of_failures(Store *store, int most)
 {
-    return store_names(
-        store,
-        "SELECT DISTINCT report FROM (SELECT min(report) AS report FROM failures WHERE NOT private"
-        " GROUP BY fingerprint ORDER BY fingerprint LIMIT ?)",
-        "n", most);
+    return store_names(store,
+                       "SELECT DISTINCT report FROM (SELECT min(report) AS report FROM occurrences "
+                       "WHERE NOT private"
+                       " GROUP BY fingerprint ORDER BY fingerprint LIMIT ?)",
+                       "n", most);
 }
 
 char *listing_first(Store *store)

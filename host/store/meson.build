@@ -1,4 +1,5 @@
 host_sources += files(
+  'corrections.c',
   'database.c',
   'failures.c',
   'gzip.c',
@@ -6,9 +7,11 @@ host_sources += files(
   'inbox.c',
   'journal.c',
   'listings.c',
+  'occurrences.c',
   'outbox.c',
   'progress.c',
   'queues.c',
+  'recurrences.c',
   'replies.c',
   'schema.c',
   'store.c',

@@ -105,6 +105,29 @@ static const char *const format_2[] = {
     " WHERE json_valid(head) AND id IN (SELECT report FROM replies"
     " WHERE coalesce(quiet, comment_id, comment_deleted) IS NOT NULL);",
 
+    /* An occurrence has its failure's id for each audience, and the ids that it once had. */
+    "ALTER TABLE failures RENAME TO occurrences;"
+    "ALTER TABLE occurrences ADD position INTEGER DEFAULT 0;"
+    "ALTER TABLE occurrences ADD prose INTEGER DEFAULT 0;"
+    "ALTER TABLE occurrences ADD failure TEXT;"
+    "ALTER TABLE occurrences ADD private_failure TEXT;"
+    "ALTER TABLE occurrences ADD former TEXT;"
+    "CREATE INDEX occurrences_by_failure ON occurrences (failure, time, project, leads, words, kind)"
+    " WHERE failure NOT NULL;"
+    "CREATE INDEX occurrences_by_private_failure ON occurrences (private_failure, time, project,"
+    " leads, words, kind) WHERE private_failure NOT NULL;"
+    "CREATE INDEX occurrences_renamed ON occurrences (former) WHERE former NOT NULL;"
+    "CREATE VIEW members AS SELECT 0 AS audience, failure AS id, * FROM occurrences"
+    " WHERE failure NOT NULL UNION ALL SELECT 1, private_failure, * FROM occurrences"
+    " WHERE private_failure NOT NULL;"
+    /* `report` and `fingerprint` name an early occurrence, whose `summary` it shows. */
+    "CREATE TABLE failures (audience INTEGER, id TEXT, class TEXT, state TEXT, issue TEXT,"
+    " generic INTEGER, flaky INTEGER, muted INTEGER, occurrences INTEGER, first_seen INTEGER,"
+    " last_seen INTEGER, runs INTEGER, failed_runs INTEGER, since TEXT, commit_range TEXT,"
+    " confined_to TEXT, report TEXT, fingerprint TEXT, summary TEXT, PRIMARY KEY (audience, id))"
+    " WITHOUT ROWID;"
+    "CREATE INDEX failures_by_issue ON failures (issue) WHERE issue NOT NULL;",
+
     NULL,
 };
 /* clang-format on */

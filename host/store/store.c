@@ -114,7 +114,7 @@ void store_remove_report(Store *store, const char *id)
 
 void store_remove_counts(Store *store, const char *id)
 {
-    store_run(store, "DELETE FROM failures WHERE report = ?", "s", id);
+    store_run(store, "DELETE FROM occurrences WHERE report = ?", "s", id);
     store_run(store, "DELETE FROM recurrences WHERE issue = ?1 OR build = ?1", "s", id);
 }
 
@@ -123,7 +123,7 @@ void store_move_report(Store *store, const char *id, const char *to)
     static const char *const statements[] = {
         "UPDATE OR REPLACE reports SET id = ?2 WHERE id = ?1",
         "UPDATE OR REPLACE pieces SET report = ?2 WHERE report = ?1",
-        "UPDATE OR REPLACE failures SET report = ?2 WHERE report = ?1",
+        "UPDATE OR REPLACE occurrences SET report = ?2 WHERE report = ?1",
         "UPDATE OR REPLACE recurrences SET issue = ?2 WHERE issue = ?1",
         "UPDATE OR REPLACE recurrences SET build = ?2 WHERE build = ?1",
         "UPDATE OR REPLACE replies SET report = ?2 WHERE report = ?1",

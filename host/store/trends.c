@@ -9,7 +9,7 @@ GPtrArray *trends_commonest(Store *store, const char *project, gint64 since, int
 {
     return store_names(
         store,
-        "SELECT fingerprint FROM failures GROUP BY fingerprint"
+        "SELECT fingerprint FROM occurrences GROUP BY fingerprint"
         " HAVING max(leads) AND (?1 IS NULL OR max(project = ?1)) ORDER BY"
         " sum(time >= ?2 AND time < ?3) DESC, count(*) DESC, max(time) DESC LIMIT ?4",
         "siin", project, since, since + TREND_DAYS * SECONDS_PER_DAY, most);
@@ -21,21 +21,22 @@ GPtrArray *trends_search(Store *store, const char *text, int most)
     g_string_replace(pattern, "\\", "\\\\", 0);
     g_string_replace(pattern, "%", "\\%", 0);
     g_string_replace(pattern, "_", "\\_", 0);
-    return store_names(store,
-                       "SELECT fingerprint FROM failures WHERE fingerprint IN (SELECT fingerprint"
-                       " FROM failure_words WHERE words LIKE '%' || ? || '%' ESCAPE '\\')"
-                       " GROUP BY fingerprint ORDER BY sum(leads) DESC, max(time) DESC LIMIT ?",
-                       "sn", pattern->str, most);
+    return store_names(
+        store,
+        "SELECT fingerprint FROM occurrences WHERE fingerprint IN (SELECT fingerprint"
+        " FROM failure_words WHERE words LIKE '%' || ? || '%' ESCAPE '\\')"
+        " GROUP BY fingerprint ORDER BY sum(leads) DESC, max(time) DESC LIMIT ?",
+        "sn", pattern->str, most);
 }
 
 json_t *trends_totals(Store *store, const char *fingerprint)
 {
     return store_row(store,
-                     "SELECT fingerprint, (SELECT summary FROM failures WHERE fingerprint = ?1"
+                     "SELECT fingerprint, (SELECT summary FROM occurrences WHERE fingerprint = ?1"
                      " ORDER BY time DESC LIMIT 1) AS summary, min(generic) AS [generic flag],"
                      " min(project) <> max(project) AS [across_projects flag],"
                      " count(*) AS total, min(nullif(time, 0)) AS [first_seen time],"
-                     " max(time) AS [last_seen time] FROM failures WHERE fingerprint = ?1"
+                     " max(time) AS [last_seen time] FROM occurrences WHERE fingerprint = ?1"
                      " GROUP BY fingerprint",
                      "s", fingerprint);
 }
@@ -43,15 +44,15 @@ json_t *trends_totals(Store *store, const char *fingerprint)
 void trends_count_days(Store *store, const char *fingerprint, gint64 since, int days[TREND_DAYS])
 {
     g_autoptr(Rows) rows = store_query(
-        store, "SELECT time FROM failures WHERE fingerprint = ? AND time >= ? AND time < ?", "sii",
-        fingerprint, since, since + TREND_DAYS * SECONDS_PER_DAY);
+        store, "SELECT time FROM occurrences WHERE fingerprint = ? AND time >= ? AND time < ?",
+        "sii", fingerprint, since, since + TREND_DAYS * SECONDS_PER_DAY);
     while (rows_next(rows))
         days[(rows_number(rows, 0) - since) / SECONDS_PER_DAY]++;
 }
 
 #define BREAKDOWN(column)                                                                          \
     "SELECT " column " AS name, count(*) AS count, round(1.0 * count(*) / sum(count(*)) OVER (),"  \
-    " 4) AS share FROM failures WHERE fingerprint = ? GROUP BY 1"                                  \
+    " 4) AS share FROM occurrences WHERE fingerprint = ? GROUP BY 1"                               \
     " ORDER BY name IS NULL, 2 DESC, 1 LIMIT ?"
 
 json_t *trends_breakdown(Store *store, const char *fingerprint, Breakdown by, int most)
@@ -68,12 +69,13 @@ json_t *trends_occurrences(Store *store, const char *fingerprint, int most)
                       "SELECT report AS id, time AS [time time], seen.kind, seen.project, job,"
                       " platform, machine, seen.private AS [private flag],"
                       " substr(title, 1, 300) AS title, key AS [stored flag]"
-                      " FROM failures seen LEFT JOIN reports ON reports.id = report"
+                      " FROM occurrences seen LEFT JOIN reports ON reports.id = report"
                       " WHERE fingerprint = ? ORDER BY time DESC LIMIT ?",
                       "sn", fingerprint, most);
 }
 
-#define STORED_REPORTS "SELECT id FROM failures JOIN reports ON id = report WHERE fingerprint = ?"
+#define STORED_REPORTS                                                                             \
+    "SELECT id FROM occurrences JOIN reports ON id = report WHERE fingerprint = ?"
 
 char *trends_first_report(Store *store, const char *fingerprint)
 {
@@ -91,8 +93,8 @@ GPtrArray *trends_issues(Store *store, const char *fingerprint, int most)
     return store_names(
         store,
         "WITH issues AS NOT MATERIALIZED"
-        "  (SELECT report, time FROM failures WHERE fingerprint = ?1 AND kind = 'issue'),"
-        " newest AS (SELECT report, kind FROM failures WHERE fingerprint = ?1"
+        "  (SELECT report, time FROM occurrences WHERE fingerprint = ?1 AND kind = 'issue'),"
+        " newest AS (SELECT report, kind FROM occurrences WHERE fingerprint = ?1"
         "  ORDER BY time DESC LIMIT " SAMPLED_REPORTS "),"
         " linked(id) AS (SELECT issue FROM recurrences WHERE fingerprint = ?1"
         "  UNION SELECT * FROM (SELECT report FROM issues ORDER BY time LIMIT " SAMPLED_REPORTS ")"

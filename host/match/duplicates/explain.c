@@ -1,6 +1,7 @@
 /* Completes a triage with its signatures, and with the reasons for each match that is shown. */
 #include "match/duplicates/reasons.h"
 #include "match/duplicates/verdict.h"
+#include "match/failures/findings.h"
 #include "match/judge/judge.h"
 #include "match/suggestions/owners.h"
 #include "model/reason.h"
@@ -62,6 +63,7 @@ void matcher_explain(Matcher *matcher, Triage *triage, const Report *report, gin
     g_autoptr(GPtrArray) signatures = signatures_in_evidence(report, triage->as_filed);
     g_ptr_array_set_size(triage->signatures, 0);
     signatures_append_copies(triage->signatures, signatures);
+    findings_fill(matcher, triage, report);
     owners_apply(matcher, triage, report, now);
     if (!shows_a_match(triage))
         return;

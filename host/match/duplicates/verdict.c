@@ -7,7 +7,6 @@
 enum { LONGEST_CHAIN = 8, LEAST_TEXTS_FOR_RARITY = 30 };
 
 /* Of the probability that people will link the two. */
-#define LIKELY_DUPLICATE 0.65F
 #define WORTH_A_LOOK 0.07F
 /* Of the probability that they are the same failure. */
 #define PERHAPS_SAME 0.35F

@@ -3,6 +3,9 @@
 
 #include "match/duplicates/pairs.h"
 
+/* Of the probability that people will link the two. */
+#define LIKELY_DUPLICATE 0.65F
+
 /* A group of duplicates, or a build, that may match the query. */
 typedef struct {
     const Pair *pair;  /* NULL for a build */

@@ -2,15 +2,17 @@
 
 #include <string.h>
 
+#include "extract/causes/distinct.h"
 #include "match/facts/offsets.h"
 #include "match/facts/payload.h"
+#include "match/facts/run_fact.h"
 #include "match/remarks/statements.h"
 #include "model/text.h"
+#include "model/versions.h"
 
 enum {
-    MAX_FAILURES = 8,
-    MAX_BUILD_FAILURES = 32,
     MAX_REFERENCES = 16,
+    MAX_CHOSEN = 64,
     MAX_MENTIONS = 8,
     MAX_FILES = 32,
     WORDED_FRAMES = 3,
@@ -67,30 +69,30 @@ static void add_distinct(GPtrArray *all, GHashTable *seen, const GPtrArray *sign
 {
     for (guint i = 0; i < signatures->len; i++) {
         Signature *signature = signatures->pdata[i];
-        if (g_hash_table_add(seen, signature->fingerprint))
+        if (!seen || g_hash_table_add(seen, signature->fingerprint))
             g_ptr_array_add(all, signature);
     }
 }
 
 GPtrArray *signatures_in_evidence(const Report *report, gboolean as_filed)
 {
-    GPtrArray *all = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    gboolean is_build = report->kind == REPORT_BUILD;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = is_build ? NULL : g_hash_table_new(g_str_hash, g_str_equal);
     add_distinct(all, seen, report->signatures);
     for (guint i = 0; i < report->pieces->len; i++) {
         const Piece *piece = report->pieces->pdata[i];
         if (counts(piece, report, as_filed))
             add_distinct(all, seen, piece->signatures);
     }
-    return all;
+    return is_build ? distinct_failures(all) : g_steal_pointer(&all);
 }
 
 static void add_failures(GByteArray *payload, TermSet *terms, const GPtrArray *signatures,
                          const Report *report)
 {
-    HashedSignature failures[MAX_BUILD_FAILURES];
-    guint most = report->kind == REPORT_BUILD ? MAX_BUILD_FAILURES : MAX_FAILURES;
-    guint count = MIN(signatures->len, most);
+    guint count = MIN(signatures->len, failures_learned(report->kind));
+    g_autofree HashedSignature *failures = g_new(HashedSignature, count);
     for (guint i = 0; i < count; i++) {
         failures[i] = signature_hashed(signatures->pdata[i], report);
         /* A later stack with no failure of its own is a thread of a dump, most likely idle. */
@@ -184,14 +186,19 @@ static void add_rejected(GByteArray *payload, const Report *report, gboolean as_
         else if (g_ptr_array_find_with_equal_func(ids, statement->target, g_str_equal, &at))
             g_ptr_array_remove_index(ids, at);
     }
-    add_some(ids, report->rejected, G_MAXUINT);
+    for (guint i = 0; i < report->decisions->len; i++) {
+        const Decision *decision = report->decisions->pdata[i];
+        if (decision->type == DECISION_DIFFERENT && !decision->time)
+            names_add(ids, decision->target);
+    }
     payload_add_names(payload, SECTION_REJECTED, ids);
 }
 
 static GByteArray *write_filing(const Report *report, gboolean as_filed, TermSet *terms)
 {
     GByteArray *payload = payload_new(
-        (PayloadHead){report->kind, report->bot != FALSE, MIN(report->files->len, G_MAXUINT16)});
+        (PayloadHead){report->kind, report->bot != FALSE,
+                      report->kind == REPORT_CHANGE ? MIN(report->files->len, G_MAXUINT16) : 0});
     const char *text = report->evidence ? report->evidence : report->body;
     g_autoptr(GPtrArray) signatures = signatures_in_evidence(report, as_filed);
     if (report->kind != REPORT_BUILD)
@@ -216,6 +223,8 @@ static GByteArray *write_filing(const Report *report, gboolean as_filed, TermSet
     payload_add_name(payload, SECTION_PROJECT, report->project);
     payload_add_name(payload, SECTION_AUTHOR, report->author);
     add_references(payload, report, text);
+    if (report->kind == REPORT_BUILD || report->kind == REPORT_CHANGE)
+        run_fact_write(payload, report);
     return payload;
 }
 
@@ -266,7 +275,7 @@ static guint add_chosen(GByteArray *payload, Section section, const GPtrArray *n
                         const GPtrArray *by_bot)
 {
     g_autoptr(GPtrArray) chosen = names_new();
-    for (guint i = 0; i < names->len; i++)
+    for (guint i = 0; i < names->len && chosen->len < MAX_CHOSEN; i++)
         if (!names_contain(by_bot, names->pdata[i]))
             names_add(chosen, names->pdata[i]);
     payload_add_names(payload, section, chosen);
@@ -302,22 +311,76 @@ static void add_statements(GPtrArray *facts, const Report *report)
     }
 }
 
+static void add_decisions(GPtrArray *facts, const Report *report)
+{
+    for (guint i = 0; i < report->decisions->len; i++) {
+        const Decision *decision = report->decisions->pdata[i];
+        if (decision->type == DECISION_DIFFERENT)
+            continue; /* It is among the statements. */
+        GByteArray *payload = payload_new((PayloadHead){report->kind, FALSE, decision->type});
+        const char *const fingerprints[] = {decision->fingerprint, decision->target_fingerprint};
+        payload_add_name(payload, SECTION_TARGET, decision->target);
+        payload_add_texts(payload, fingerprints, G_N_ELEMENTS(fingerprints));
+        g_autofree char *key = decision_key(decision);
+        add_fact(facts, report, g_strconcat(SLOT_DECISION_PREFIX, key, NULL), decision->time,
+                 decision->private, payload);
+    }
+}
+
+static void add_closing(GPtrArray *facts, const Report *report)
+{
+    GByteArray *payload = payload_new((PayloadHead){report->kind, FALSE, report->resolution});
+    g_autofree char *fixes = fixes_pack(report);
+    payload_add_name(payload, SECTION_TARGET, report->fixed_by);
+    payload_add_name(payload, SECTION_DETAILS, fixes);
+    add_fact(facts, report, g_strdup(SLOT_CLOSED), report->closed_at, FALSE, payload);
+}
+
+static GByteArray *write_passed_run(const Report *run)
+{
+    GByteArray *payload = payload_new((PayloadHead){REPORT_BUILD, FALSE, RESULT_PASSED});
+    payload_add_name(payload, SECTION_PROJECT, run->project);
+    run_fact_write(payload, run);
+    return payload;
+}
+
 GPtrArray *facts_of_report(const Report *report)
 {
     GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)fact_free);
+    if (report->kind == REPORT_BUILD && report->result == RESULT_PASSED) {
+        add_fact(facts, report, g_strdup(SLOT_FILED), 0, FALSE, write_passed_run(report));
+        return facts;
+    }
     TermSet filed = {0};
     add_fact(facts, report, g_strdup(SLOT_FILED), 0, FALSE, write_filing(report, TRUE, &filed));
     if (report->kind == REPORT_CHANGE)
         return facts;
     add_pieces(facts, report, &filed);
-    if (report->kind == REPORT_BUILD)
-        return facts;
-    add_outcome(facts, report);
+    if (report->kind != REPORT_BUILD)
+        add_outcome(facts, report);
     add_statements(facts, report);
-    if (report->closed_at)
-        add_fact(facts, report, g_strdup(SLOT_CLOSED), report->closed_at, FALSE,
-                 payload_new((PayloadHead){report->kind, FALSE, report->resolution}));
+    add_decisions(facts, report);
+    if (report->closed_at && report->kind != REPORT_BUILD)
+        add_closing(facts, report);
     return facts;
+}
+
+gboolean fact_is_passed_run(const Fact *fact)
+{
+    PayloadHead head = {0};
+    if (fact->payload && g_bytes_get_size(fact->payload) >= sizeof head)
+        memcpy(&head, g_bytes_get_data(fact->payload, NULL), sizeof head);
+    return head.kind == REPORT_BUILD && head.detail == RESULT_PASSED &&
+           g_str_equal(fact->slot, SLOT_FILED);
+}
+
+gboolean fact_is_correction(const Fact *fact)
+{
+    if (!g_str_has_prefix(fact->slot, SLOT_STATEMENT_PREFIX))
+        return g_str_has_prefix(fact->slot, SLOT_DECISION_PREFIX);
+    g_auto(Payload) payload;
+    payload_read(&payload, fact->payload);
+    return !fact->payload || payload.head.detail == STATEMENT_DIFFERENT;
 }
 
 Fact *fact_of_project(const Project *project)

@@ -6,7 +6,7 @@
 #include "model/report.h"
 
 /* Raised when a payload's meaning changes. Stored facts are then made again from the reports. */
-#define FACT_VERSION 5
+#define FACT_VERSION 6
 
 typedef struct {
     char *subject; /* a report's id, or a project's name */
@@ -28,4 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fact, fact_free)
 /* The facts of an extracted report, SLOT_FILED first. A public fact owes nothing to a private
  * piece. Pure, so any thread may call it. The caller unrefs the list. */
 GPtrArray *facts_of_report(const Report *report);
+/* Whether it holds or withdraws what a person said against the matcher. */
+gboolean fact_is_correction(const Fact *fact);
+gboolean fact_is_passed_run(const Fact *fact);
 Fact *fact_of_project(const Project *project);

@@ -4,5 +4,6 @@ host_sources += files(
   'hashed_signature.c',
   'offsets.c',
   'payload.c',
+  'run_fact.c',
   'terms.c',
 )

@@ -4,7 +4,7 @@
 
 /* A section starts with a word that holds its length in bytes and, in the low bits, its number.
  * It ends with at least one zero byte, at a multiple of four. */
-enum { LENGTH_SHIFT = 4, WORD = sizeof(guint32) };
+enum { LENGTH_SHIFT = 5, WORD = sizeof(guint32) };
 
 G_STATIC_ASSERT(SECTIONS <= 1 << LENGTH_SHIFT && sizeof(PayloadHead) == WORD);
 
@@ -40,6 +40,14 @@ void payload_add_names(GByteArray *payload, Section section, const GPtrArray *na
     payload_add(payload, section, joined->str, joined->len);
 }
 
+void payload_add_texts(GByteArray *payload, const char *const *texts, gsize count)
+{
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (gsize i = 0; i < count; i++)
+        g_string_append_c(g_string_append(joined, texts[i] ? texts[i] : ""), '\0');
+    payload_add(payload, SECTION_DETAILS, joined->str, joined->len);
+}
+
 void payload_read(Payload *payload, GBytes *bytes)
 {
     *payload = (Payload){0};
@@ -72,4 +80,13 @@ const char *payload_name(const Payload *payload, Section section, const char *pr
         return first;
     const char *next = previous + strlen(previous) + 1;
     return next < first + payload->lengths[section] ? next : NULL;
+}
+
+void payload_texts(const Payload *payload, const char **texts, gsize count)
+{
+    const char *text = payload_name(payload, SECTION_DETAILS, NULL);
+    for (gsize i = 0; i < count; i++) {
+        texts[i] = text ? text : "";
+        text = text ? payload_name(payload, SECTION_DETAILS, text) : NULL;
+    }
 }

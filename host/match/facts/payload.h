@@ -7,6 +7,7 @@
 #define SLOT_CLOSED "closed"
 #define SLOT_PIECE_PREFIX "piece:"
 #define SLOT_STATEMENT_PREFIX "statement:"
+#define SLOT_DECISION_PREFIX "decision:"
 
 /* Each section is a list of words, failures or strings, and most payloads use a few. */
 typedef enum {
@@ -22,15 +23,17 @@ typedef enum {
     SECTION_FILES,
     SECTION_COMPONENTS,
     SECTION_ASSIGNEES,
-    SECTION_TARGET, /* of a duplicate or a statement */
-    SECTION_JSON,   /* a project */
+    SECTION_TARGET,  /* of a duplicate, a statement or a decision; or a closing's fix */
+    SECTION_JSON,    /* a project */
+    SECTION_DETAILS, /* texts by position, of a run, a closing or a decision */
     SECTIONS,
 } Section;
 
 typedef struct {
     guint8 kind; /* the report's ReportKind */
     guint8 bot;
-    /* A change's number of files, a closing's Resolution or a StatementKind. */
+    /* A change's number of files, a build's RunResult, a closing's Resolution, a StatementKind or a
+     * DecisionType. */
     guint16 detail;
 } PayloadHead;
 
@@ -39,6 +42,8 @@ GByteArray *payload_new(PayloadHead head);
 void payload_add(GByteArray *payload, Section section, const void *bytes, gsize length);
 void payload_add_name(GByteArray *payload, Section section, const char *name);
 void payload_add_names(GByteArray *payload, Section section, const GPtrArray *names);
+/* As SECTION_DETAILS. A text may be NULL. */
+void payload_add_texts(GByteArray *payload, const char *const *texts, gsize count);
 
 /* Reading. The sections point into an aligned copy. */
 typedef struct {
@@ -56,6 +61,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Payload, payload_clear)
 /* The string after `previous`, or the first if that is NULL. NULL at the end. */
 const char *payload_name(const Payload *payload, Section section, const char *previous);
 
+/* Each text of SECTION_DETAILS, or "". */
+void payload_texts(const Payload *payload, const char **texts, gsize count);
+
+static inline guint failures_learned(ReportKind kind)
+{
+    enum { OF_A_TEXT = 8, OF_A_BUILD = 32 };
+    return kind == REPORT_BUILD ? OF_A_BUILD : OF_A_TEXT;
+}
+
 static inline guint payload_term_count(const Payload *payload)
 {
     return MIN(payload->lengths[SECTION_TERMS] / sizeof(guint32), MAX_TERMS);
@@ -67,7 +81,7 @@ static inline guint payload_failure_count(const Payload *payload)
 }
 
 /* The distinct signatures that a triage rests on: with `as_filed`, those that the report had when
- * it was filed. They stay the report's; the caller unrefs the list. */
+ * it was filed. A build's are its distinct causes. The caller unrefs the list. */
 GPtrArray *signatures_in_evidence(const Report *report, gboolean as_filed);
 /* The payload of SLOT_FILED, or without `as_filed` one that holds all of the report's evidence. */
 GBytes *payload_of_filing(const Report *report, gboolean as_filed);

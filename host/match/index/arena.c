@@ -145,6 +145,14 @@ void registry_init(Registry *registry, guint record_size, gboolean fold_case)
                            zeroed_array(record_size, 1), fold_case};
 }
 
+void registry_arrays(const Registry *registry, GPtrArray *arrays)
+{
+    g_ptr_array_add(arrays, registry->numbers);
+    g_ptr_array_add(arrays, registry->starts);
+    g_ptr_array_add(arrays, registry->text);
+    g_ptr_array_add(arrays, registry->records);
+}
+
 const char *registry_name(const Registry *registry, guint32 number)
 {
     return registry->text->data + g_array_index(registry->starts, guint32, number);

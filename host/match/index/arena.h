@@ -66,6 +66,8 @@ void registry_init(Registry *registry, guint record_size, gboolean fold_case);
 guint32 registry_find(const Registry *registry, const char *name);
 guint32 registry_add(Registry *registry, const char *name);
 const char *registry_name(const Registry *registry, guint32 number);
+/* Appends the arrays that it is made of. */
+void registry_arrays(const Registry *registry, GPtrArray *arrays);
 
 /* These are the same on every machine. hash_name ignores ASCII case, and is 0 only for NULL or "".
  */

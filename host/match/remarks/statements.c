@@ -228,6 +228,20 @@ static int compare_times(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
+static void add_decided(GPtrArray *statements, const Report *report)
+{
+    for (guint i = 0; i < report->decisions->len; i++) {
+        const Decision *decision = report->decisions->pdata[i];
+        gboolean same = decision->type == DECISION_SAME && report->kind == REPORT_ISSUE;
+        if (!same && decision->type != DECISION_DIFFERENT)
+            continue;
+        Statement statement = {same ? STATEMENT_DUPLICATE : STATEMENT_DIFFERENT,
+                               g_strdup(decision->target), MAX(decision->time, report->created_at),
+                               decision->private};
+        g_ptr_array_add(statements, g_memdup2(&statement, sizeof statement));
+    }
+}
+
 GPtrArray *statements_of_report(const Report *report)
 {
     /* The public statements are what they would be had no private comment been made. */
@@ -240,6 +254,7 @@ GPtrArray *statements_of_report(const Report *report)
             g_ptr_array_add(statements, g_steal_pointer(&all->pdata[i]));
         }
     }
+    add_decided(statements, report);
     g_ptr_array_sort(statements, compare_times);
     return statements;
 }
@@ -255,7 +270,7 @@ GPtrArray *duplicates_by_people(const Report *report)
         const Statement *statement = statements->pdata[i];
         if (g_hash_table_add(decided, statement->target) &&
             statement->kind == STATEMENT_DUPLICATE &&
-            !names_contain(report->rejected, statement->target))
+            !decisions_reject(report->decisions, statement->target))
             names_add(ids, statement->target);
     }
     return ids;

@@ -183,7 +183,7 @@ TEST(a_group_is_shown_once_by_its_original)
                   "through its duplicate acme/vm#2: same `SIGSEGV` in `Heap::sweep`, with the same "
                   "top 2 frames");
 
-    names_add(report->rejected, original->id);
+    decisions_put(report->decisions, &(Decision){DECISION_DIFFERENT, .target = original->id});
     g_autoptr(Triage) rejected = world_triage(world, report);
     g_assert_cmpuint(rejected->matches->len, ==, 0);
 }

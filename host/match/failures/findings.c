@@ -1,0 +1,81 @@
+#include "match/failures/findings.h"
+
+#include "match/duplicates/verdict.h"
+#include "match/failures/blame.h"
+#include "match/failures/issues.h"
+#include "match/failures/joining.h"
+#include "match/failures/pattern.h"
+#include "match/failures/standing.h"
+
+guint32 failure_for(const Matcher *matcher, guint32 record, const HashedSignature *signature,
+                    ReportKind kind)
+{
+    const Catalogue *catalogue = &matcher->catalogue;
+    guint32 held = occurrence_in(matcher, record, signature->fingerprint);
+    if (held)
+        return failure_of_occurrence(catalogue, held);
+    return failure_of_cluster(catalogue, cluster_to_join(matcher, signature, kind));
+}
+
+static Failure *unseen_failure(const Signature *signature)
+{
+    Failure *failure = failure_new();
+    failure->class = signature->class;
+    failure->generic = signature->generic;
+    return failure;
+}
+
+static Failure *finding(const Matcher *matcher, guint32 number, const Triage *triage,
+                        const Report *report, const Signature *signature)
+{
+    const Catalogue *catalogue = &matcher->catalogue;
+    guint32 record = registry_find(&matcher->records, report->id);
+    Failure *failure =
+        number ? failure_standing(matcher, number, record) : unseen_failure(signature);
+    failure->fingerprint = g_strdup(signature->fingerprint);
+    failure->summary = g_strdup(signature->summary);
+    if (failure->state == STATE_FIXED &&
+        fix_in_report(matcher, registry_find(&matcher->records, failure->issue), report,
+                      triage->signatures) == FIX_INCLUDED)
+        failure->state = STATE_REGRESSED;
+    if (report->kind == REPORT_BUILD && report->pull_request) {
+        failure->blame = blame_of(matcher, number, report, signature);
+        failure->clean_runs =
+            (int)line_clean_runs(catalogue, run_of_record(catalogue, record)->line, number);
+    }
+    return failure;
+}
+
+/* A closed issue is no duplicate for its failure alone: that may be back, or be a new bug. */
+static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *report)
+{
+    for (guint i = 0; i < triage->matches->len; i++) {
+        Match *match = triage->matches->pdata[i];
+        guint32 issue = registry_find(&matcher->records, match->id);
+        if (!match->same_failure || match->verdict != VERDICT_DUPLICATE ||
+            !record_at(matcher, issue)->closed)
+            continue;
+        FixPresence fix = fix_in_report(matcher, issue, report, triage->signatures);
+        gboolean by_words = report->kind == REPORT_ISSUE && match->probability >= LIKELY_DUPLICATE;
+        if (fix == FIX_INCLUDED || (fix == FIX_UNKNOWN && !by_words))
+            match->verdict = VERDICT_RELATED;
+    }
+}
+
+void findings_fill(Matcher *matcher, Triage *triage, const Report *report)
+{
+    guint32 record = registry_find(&matcher->records, report->id);
+    guint32 listed[MAX_REPORT_OCCURRENCES];
+    guint count = 0;
+    g_ptr_array_set_size(triage->failures, 0);
+    for (guint i = 0; i < MIN(triage->signatures->len, failures_learned(report->kind)); i++) {
+        const Signature *signature = triage->signatures->pdata[i];
+        HashedSignature hashed = signature_indexed(matcher, signature_hashed(signature, report));
+        guint32 number = failure_for(matcher, record, &hashed, report->kind);
+        if (number && chosen_has((Chosen){listed, count}, number))
+            continue;
+        listed[count++] = number;
+        g_ptr_array_add(triage->failures, finding(matcher, number, triage, report, signature));
+    }
+    weigh_fixes(matcher, triage, report);
+}
