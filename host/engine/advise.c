@@ -1,6 +1,7 @@
 /* From a report to its advice and the text of its comment. */
 #include "engine/state.h"
 
+#include "engine/commands.h"
 #include "extract/causes/distinct.h"
 #include "model/text.h"
 #include "reply/comment.h"
@@ -53,6 +54,7 @@ Advice *advise(Adviser *adviser, const Report *report, const Triage *triage)
     }
     if (report->kind == REPORT_ISSUE)
         advice->wanted_file = g_strdup(missing_crash_file(report));
+    advice->help = commands_want_help(adviser->view.store, report->id);
     return advice;
 }
 

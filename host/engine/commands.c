@@ -1,6 +1,6 @@
-/* The `/crashmatch` commands that people with write access give in comments. */
-#include "engine/state.h"
+#include "engine/commands.h"
 
+#include "engine/state.h"
 #include "match/remarks/statements.h"
 #include "model/text.h"
 #include "model/timestamp.h"
@@ -46,27 +46,53 @@ static gboolean is_old(Engine *engine, const Report *report, const char *id)
                store_watched_since(engine->store, report->source, report->project);
 }
 
+static char *help_note(const char *report)
+{
+    return g_strconcat("help ", report, NULL);
+}
+
+gboolean commands_want_help(Store *store, const char *report)
+{
+    g_autofree char *key = help_note(report);
+    g_autofree char *asked = store_note(store, key);
+    return asked != NULL;
+}
+
+static gboolean is_word(const char *word, const char *wanted)
+{
+    return word && g_ascii_strcasecmp(word, wanted) == 0;
+}
+
+/* Returns FALSE for `help`, and for what is no command. */
+static gboolean obey(Engine *engine, Report *report, Reply *reply, const char *id, char **words)
+{
+    if (!words[0] || is_word(words[0], "quiet")) {
+        reply->quiet = words[0] != NULL;
+        return TRUE;
+    }
+    if (is_word(words[0], "same") || is_word(words[0], "not"))
+        return decide_on_named(engine, report,
+                               is_word(words[0], "not") ? DECISION_DIFFERENT : DECISION_SAME, id,
+                               words + 1);
+    return FALSE;
+}
+
 void commands_run(Engine *engine, const char *report_id, const char *id, const char *text)
 {
     g_autoptr(Report) report = store_head(engine->store, report_id);
     g_autofree char *line = text_one_line(text, 1000);
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
-    if (!report || !words[0] || g_ascii_strcasecmp(words[0], "/crashmatch") != 0 ||
+    if (!report || !is_word(words[0], "/crashmatch") ||
         !store_claim_command(engine->store, report_id, id))
         return;
     g_autoptr(Reply) reply = store_reply(engine->store, report_id);
-    if (!words[1]) {
-        reply->quiet = FALSE;
-        reply->requested |= !is_old(engine, report, id);
-    } else if (g_ascii_strcasecmp(words[1], "quiet") == 0) {
-        reply->quiet = TRUE;
-    } else if (!(g_ascii_strcasecmp(words[1], "not") == 0 &&
-                 decide_on_named(engine, report, DECISION_DIFFERENT, id, words + 2)) &&
-               !(g_ascii_strcasecmp(words[1], "same") == 0 &&
-                 decide_on_named(engine, report, DECISION_SAME, id, words + 2))) {
+    gboolean obeyed = obey(engine, report, reply, id, words + 1);
+    if (!obeyed && !is_word(words[1], "help"))
         g_message("%s: \"%s\" is not a command", report_id, line);
-        return;
-    }
+    g_autofree char *help = help_note(report_id);
+    store_set_note(engine->store, help, obeyed || is_old(engine, report, id) ? NULL : "asked");
+    if (!words[1] || is_word(words[1], "help"))
+        reply->requested |= !is_old(engine, report, id);
     store_put_head(engine->store, report);
     if (!reply->quiet && report_is_new(engine, report, reply))
         reply->pending = PENDING_COMMANDED;

@@ -6,6 +6,8 @@
 #include "match/remarks/statements.h"
 #include "model/text.h"
 
+#define HELP_LINE "help"
+
 Advice *advice_new(void)
 {
     Advice *advice = g_new0(Advice, 1);
@@ -29,7 +31,8 @@ static char *people_text(const Report *report)
     g_string_append_printf(text, "\n%s", report->body ? report->body : "");
     for (guint i = 0; i < report->pieces->len; i++) {
         const Piece *piece = report->pieces->pdata[i];
-        if (piece->body && !piece->attachment && !piece->bot)
+        if (piece->body && !piece->attachment && !piece->bot &&
+            !g_str_has_prefix(piece->body, "/crashmatch "))
             g_string_append_printf(text, "\n\n%s", piece->body);
     }
     return g_string_free(text, FALSE);
@@ -76,9 +79,9 @@ static gboolean chosen_by_person(const GPtrArray *names, const GPtrArray *by_bot
 static void trim_suggestions(GPtrArray *suggestions, const GPtrArray *names,
                              const GPtrArray *by_bot)
 {
-    gboolean settled = chosen_by_person(names, by_bot);
+    gboolean chosen = names && chosen_by_person(names, by_bot);
     for (guint i = suggestions->len; i-- > 0;)
-        if (settled || !((Suggestion *)suggestions->pdata[i])->shown)
+        if (chosen || !((Suggestion *)suggestions->pdata[i])->shown)
             g_ptr_array_remove_index(suggestions, i);
 }
 
@@ -87,6 +90,7 @@ void advice_trim(Advice *advice, const Report *report, ReportLookup lookup, void
     for (guint i = 0; i < advice->triages->len; i++) {
         Triage *triage = advice->triages->pdata[i];
         trim_matches(triage->matches, report, lookup, context);
+        trim_suggestions(triage->suspects, NULL, NULL);
         trim_suggestions(triage->components, report->components, report->bot_components);
         trim_suggestions(triage->assignees, report->assignees, report->bot_assignees);
     }
@@ -107,10 +111,10 @@ gboolean advice_is_empty(const Advice *advice, const Report *report)
     for (guint i = 0; i < advice->triages->len; i++) {
         const Triage *triage = advice->triages->pdata[i];
         if (triage->matches->len || triage->components->len || triage->assignees->len ||
-            (report->kind == REPORT_BUILD && triage->signatures->len))
+            triage->suspects->len || (report->kind == REPORT_BUILD && triage->signatures->len))
             return FALSE;
     }
-    return !advice->wanted_file;
+    return !advice->wanted_file && !advice->help;
 }
 
 static void describe_suggestions(GString *gist, const GPtrArray *suggestions)
@@ -131,11 +135,14 @@ char *advice_digest(const Advice *advice)
         }
         describe_suggestions(gist, triage->components);
         describe_suggestions(gist, triage->assignees);
+        if (triage->suspects->len)
+            describe_suggestions(gist, triage->suspects);
     }
+    g_string_append(gist, advice->help ? HELP_LINE : "");
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, gist->str, -1);
 }
 
-/* The wanted file's name, then a triage a line. */
+/* The wanted file's name, then a triage a line, and perhaps HELP_LINE. */
 char *advice_serialise(const Advice *advice)
 {
     GString *stored = g_string_new(advice->wanted_file);
@@ -143,6 +150,7 @@ char *advice_serialise(const Advice *advice)
         g_autofree char *line = triage_serialise(advice->triages->pdata[i]);
         g_string_append_printf(stored, "\n%s", line);
     }
+    g_string_append(stored, advice->help ? "\n" HELP_LINE : "");
     return g_string_free(stored, FALSE);
 }
 
@@ -154,6 +162,7 @@ Advice *advice_deserialise(const char *stored)
         return advice;
     advice->wanted_file = *lines[0] ? g_strdup(lines[0]) : NULL;
     for (char **line = lines + 1; *line; line++) {
+        advice->help |= g_str_equal(*line, HELP_LINE);
         Triage *triage = triage_deserialise(*line);
         if (triage)
             g_ptr_array_add(advice->triages, triage);

@@ -9,6 +9,7 @@ enum { ADVICE_MAX_LINKS = 3, ADVICE_MAX_FAILURES = 5 };
 typedef struct {
     GPtrArray *triages; /* one; or for a build, one for each distinct failure */
     char *wanted_file;
+    gboolean help; /* someone asked what the commands are */
 } Advice;
 
 Advice *advice_new(void);

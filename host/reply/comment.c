@@ -1,183 +1,184 @@
 #include "reply/comment.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "model/reason.h"
 #include "model/text.h"
 #include "model/timestamp.h"
-#include "reply/links.h"
+#include "reply/citing.h"
+#include "reply/course.h"
 #include "reply/standing.h"
 
-enum { MAX_REASONS = 2, MAX_FRAMES = 6, MAX_ISSUE_TITLE = 120 };
+enum { MAX_REASONS = 2, MAX_ISSUE_TITLE = 120 };
 
 typedef struct {
-    const CommentParts *draft;
-    Writer writer;
-    Venue venue;
-    gboolean markdown;
-    gboolean sentence_starts;
-    gboolean reason_is_lost;
-    const char *last_reason; /* the first of the link above */
+    const CommentParts *parts;
+    Writer *writer;
+    Citer citer;
+    const char *first_link; /* the id that a reader is most likely to correct */
 } Comment;
 
-static void write_reason_part(ReasonPart part, const char *text, void *context)
+static const char *lead_of(const Match *match)
 {
-    Comment *comment = context;
-    const char *number =
-        part == REASON_REPORT ? venue_local_number(&comment->venue, &comment->writer, text) : NULL;
-    if (part == REASON_WORDS)
-        write_words(&comment->writer, "%c%s",
-                    comment->sentence_starts ? g_ascii_toupper(*text) : *text, text + 1);
-    else if (number)
-        write_words(&comment->writer, "%s", number);
-    else
-        write_code(&comment->writer, text);
-    comment->sentence_starts = FALSE;
+    if (match->same_failure)
+        return match->verdict == VERDICT_DUPLICATE ? "Same failure as" : "Seen before in";
+    return match->verdict == VERDICT_DUPLICATE ? "Likely duplicate:" : "Related:";
 }
 
-/* A reason may name a report that has since been deleted or made private. */
-static void check_reason_part(ReasonPart part, const char *text, void *context)
+static const char *first_reason(const Match *match)
 {
-    Comment *comment = context;
-    if (part != REASON_REPORT)
-        return;
-    g_autoptr(Report) named = comment->draft->lookup(text, comment->draft->lookup_context);
-    comment->reason_is_lost |= !named;
+    return match->reasons->len ? match->reasons->pdata[0] : NULL;
 }
 
-static void write_reasons(Comment *comment, const GPtrArray *reasons, guint most)
+/* Links that are alike for the same reason share a sentence. */
+static gboolean continues(const Match *match, const Match *previous)
 {
-    comment->sentence_starts = TRUE;
-    for (guint i = 0, written = 0; i < reasons->len && written < most; i++) {
-        comment->reason_is_lost = FALSE;
-        reason_visit(reasons->pdata[i], check_reason_part, comment);
-        if (comment->reason_is_lost)
-            continue;
-        write_words(&comment->writer, written++ ? "; " : ". ");
-        reason_visit(reasons->pdata[i], write_reason_part, comment);
+    return previous && g_str_equal(lead_of(match), lead_of(previous)) &&
+           g_strcmp0(first_reason(match), first_reason(previous)) == 0;
+}
+
+/* The failure that a match shares: the one whose issue it is, or the first that has recurred. */
+static const Failure *failure_of_match(const Triage *triage, const Match *match)
+{
+    const Failure *recurred = NULL;
+    for (guint i = 0; i < triage->failures->len; i++) {
+        const Failure *failure = triage->failures->pdata[i];
+        if (g_strcmp0(failure->issue, match->id) == 0)
+            return failure;
+        if (!recurred && !failure->generic && failure->occurrences > 1)
+            recurred = failure;
     }
-    write_words(&comment->writer, ".");
+    return recurred;
 }
 
-static int percent(double probability)
+static void write_link_and_standing(Comment *comment, const Triage *triage, const Match *match,
+                                    const Report *other)
 {
-    return CLAMP((int)lround(probability * 100), 1, 99);
-}
-
-static const char *heading_of(const Comment *comment, const Match *match, const Report *other)
-{
-    if (match->verdict == VERDICT_RELATED)
-        return "Related";
-    if (other->kind != REPORT_ISSUE)
-        return other->kind == REPORT_BUILD ? "Also seen in" : "Discussed in";
-    return comment->draft->report->kind == REPORT_BUILD ? "Known issue" : "Likely duplicate";
-}
-
-/* Returns whether the match is an issue that already covers the failure. */
-static gboolean write_match(Comment *comment, const Triage *triage, const Match *match)
-{
-    const CommentParts *draft = comment->draft;
-    Writer *writer = &comment->writer;
-    g_autoptr(Report) other = draft->lookup(match->id, draft->lookup_context);
-    if (!other)
-        return FALSE;
-    gboolean duplicate = match->verdict == VERDICT_DUPLICATE;
-    write_heading(writer, heading_of(comment, match, other));
-    write_report_link(writer, &comment->venue, other);
-    if (other->kind != REPORT_BUILD && other->title && *other->title) {
-        write_words(writer, " ");
-        write_prose(writer, other->title);
-    }
-    g_autofree char *standing = standing_of(other, draft->report, triage->signatures);
-    if (standing && duplicate)
-        write_words(writer, " (%s, %d%%)", standing, percent(match->probability));
+    cite_report_and_title(&comment->citer, other);
+    g_autofree char *standing = standing_of(other, comment->parts->report, triage->signatures);
+    const Failure *failure = failure_of_match(triage, match);
+    gboolean is_back = failure && failure->state == STATE_REGRESSED &&
+                       g_strcmp0(failure->issue, match->id) == 0 && !other->fix_versions->len;
+    if (standing && match->verdict == VERDICT_DUPLICATE && !match->same_failure &&
+        match->probability < 1)
+        write_words(comment->writer, " (%s, %d%%)", standing, shown_percent(match->probability));
     else if (standing)
-        write_words(writer, " (%s)", standing);
-    const char *reason = match->reasons->len ? match->reasons->pdata[0] : NULL;
-    if (reason && g_strcmp0(reason, comment->last_reason) == 0)
-        write_words(writer, ". Likewise.");
-    else
-        write_reasons(comment, match->reasons, duplicate ? MAX_REASONS : 1);
-    comment->last_reason = reason;
-    write_words(writer, "\n");
-    return duplicate && other->kind == REPORT_ISSUE;
+        write_words(comment->writer, " (%s%s)", standing,
+                    is_back ? "; this build is newer, so it may be back" : "");
+    if (!comment->first_link && other->kind == REPORT_ISSUE)
+        comment->first_link = match->id;
 }
 
-static void write_suggestions(Comment *comment, const char *heading, const GPtrArray *suggestions,
-                              gboolean mention)
+static void end_line(Comment *comment, const Triage *triage, const Match *match, gboolean is_first)
 {
-    Writer *writer = &comment->writer;
-    for (guint i = 0; i < suggestions->len; i++) {
-        const Suggestion *suggestion = suggestions->pdata[i];
-        if (i == 0)
-            write_heading(writer, heading);
-        if (mention && g_regex_match_simple("^[A-Za-z0-9][\\w.-]*\\z", suggestion->name, 0, 0))
-            write_words(writer, "@%s", suggestion->name);
-        else
-            write_code(writer, suggestion->name);
-        write_words(writer, " (%d%%)", percent(suggestion->probability));
-        write_reasons(comment, suggestion->reasons, i == 0 ? MAX_REASONS : 1);
-        write_words(writer, i + 1 < suggestions->len ? " " : "\n");
+    cite_reasons(
+        &comment->citer, match->reasons,
+        is_first && (match->same_failure || match->verdict == VERDICT_DUPLICATE) ? MAX_REASONS : 1);
+    const Failure *failure =
+        is_first && match->same_failure ? failure_of_match(triage, match) : NULL;
+    if (failure && comment->parts->report->kind != REPORT_BUILD)
+        write_course(comment->writer, failure);
+    write_words(comment->writer, "\n");
+}
+
+/* Returns whether an issue already covers the failure. A build needs no link after that one. */
+static gboolean write_matches(Comment *comment, const Triage *triage)
+{
+    const CommentParts *parts = comment->parts;
+    const Match *opening = NULL;
+    gboolean is_first = TRUE;
+    gboolean covered = FALSE;
+    for (guint i = 0; i < triage->matches->len; i++) {
+        const Match *match = triage->matches->pdata[i];
+        g_autoptr(Report) other = parts->lookup(match->id, parts->lookup_context);
+        if (!other || (covered && parts->report->kind == REPORT_BUILD))
+            continue;
+        if (continues(match, opening)) {
+            write_words(comment->writer, " and ");
+        } else {
+            if (opening)
+                end_line(comment, triage, opening, is_first);
+            is_first = !opening;
+            opening = match;
+            write_words(comment->writer,
+                        comment->writer->markup == CM_MARKUP_MARKDOWN ? "**%s** " : "%s ",
+                        lead_of(match));
+        }
+        write_link_and_standing(comment, triage, match, other);
+        covered |= match->verdict == VERDICT_DUPLICATE && other->kind == REPORT_ISSUE;
     }
+    if (opening)
+        end_line(comment, triage, opening, is_first);
+    return covered;
 }
 
-static void write_signature(Writer *writer, const Signature *signature)
+static void write_new_issue_link(Comment *comment, const Signature *signature,
+                                 const Failure *failure)
 {
-    write_words(writer, "```text\n");
-    write_fenced_line(writer, "", signature->summary ? signature->summary : signature->kind);
-    for (guint i = 0; i < MIN(signature->frames->len, MAX_FRAMES); i++)
-        write_fenced_line(writer, "  at ", signature->frames->pdata[i]);
-    write_words(writer, "```\n");
-}
-
-static void write_new_issue_link(Comment *comment, const Signature *signature)
-{
-    const CommentParts *draft = comment->draft;
-    Writer body = {g_string_new(NULL), CM_MARKUP_MARKDOWN, draft->redactor};
+    const CommentParts *parts = comment->parts;
+    const Report *build = parts->report;
+    const char *range =
+        build->commit_range || !failure ? build->commit_range : failure->commit_range;
+    Writer body = {g_string_new(NULL), CM_MARKUP_MARKDOWN, parts->redactor};
     write_words(&body, "Seen in ");
-    write_link(&body, draft->report->job ? draft->report->job : "this build", draft->report->url);
-    if (draft->report->commit_range) {
+    write_link(&body, build->job ? build->job : "this build", build->url);
+    if (range) {
         write_words(&body, "\nCommits since the last good build: ");
-        write_code(&body, draft->report->commit_range);
+        write_code(&body, range);
     }
     write_words(&body, "\n\n");
     write_signature(&body, signature);
-    g_autofree char *summary = redact(draft->redactor, signature->summary);
+    g_autofree char *summary = redact(parts->redactor, signature_label(signature));
     g_autofree char *title = text_one_line(summary, MAX_ISSUE_TITLE);
     g_autofree char *title_value = g_uri_escape_string(title, NULL, FALSE);
     g_autofree char *body_value = g_uri_escape_string(body.text->str, NULL, FALSE);
     g_autofree char *url =
-        g_strdup_printf("%s?title=%s&body=%s", draft->new_issue_url, title_value, body_value);
+        g_strdup_printf("%s?title=%s&body=%s", parts->new_issue_url, title_value, body_value);
     g_string_free(body.text, TRUE);
-    write_link(&comment->writer, "File an issue:", url);
-    write_words(&comment->writer, "\n");
+    write_link(comment->writer, "File an issue:", url);
+}
+
+static void write_build_failure(Comment *comment, const Triage *triage)
+{
+    Writer *writer = comment->writer;
+    const Signature *signature = triage->signatures->pdata[0];
+    const Failure *failure = triage->failures->len ? triage->failures->pdata[0] : NULL;
+    gboolean infrastructure = signature->class == CLASS_INFRASTRUCTURE;
+    const char *label = signature_label(signature);
+    if (!label) {
+        write_words(writer, "No cause was found in the log.\n");
+        return;
+    }
+    write_heading(writer, infrastructure ? "Infrastructure" : "Failure");
+    write_code(writer, label);
+    gsize bare = writer->text->len;
+    if (failure && !failure->generic)
+        write_course(writer, failure);
+    if (writer->text->len > bare)
+        g_string_insert_c(writer->text, (gssize)bare, '.');
+    write_words(writer, "\n");
+    if (write_matches(comment, triage) || infrastructure)
+        return;
+    cite_suspects(&comment->citer, triage->suspects);
+    cite_recommendations(&comment->citer, triage);
+    /* A pull request's failure is for its author, and a vague one for nobody's tracker. */
+    if (comment->parts->report->pull_request || signature->generic ||
+        (failure && (failure->muted || failure->issue)))
+        return;
+    write_words(writer, "No issue is known for it.%s", comment->parts->new_issue_url ? " " : "");
+    if (comment->parts->new_issue_url)
+        write_new_issue_link(comment, signature, failure);
+    write_words(writer, "\n");
 }
 
 static void write_triage(Comment *comment, const Triage *triage)
 {
-    const CommentParts *draft = comment->draft;
-    gboolean failure = draft->report->kind == REPORT_BUILD && triage->signatures->len;
-    const Signature *signature = failure ? triage->signatures->pdata[0] : NULL;
-    if (signature) {
-        write_heading(&comment->writer, "Failure");
-        write_code(&comment->writer, signature->summary ? signature->summary : signature->kind);
-        write_words(&comment->writer, "\n");
-    }
-    gboolean known = FALSE;
-    comment->last_reason = NULL;
-    for (guint i = 0; i < triage->matches->len && !(signature && known); i++)
-        known |= write_match(comment, triage, triage->matches->pdata[i]);
-    if (signature && known)
+    if (comment->parts->report->kind == REPORT_BUILD && triage->signatures->len) {
+        write_build_failure(comment, triage);
         return;
-    write_suggestions(comment, "Recommended Components", triage->components, FALSE);
-    write_suggestions(comment, "Recommended Assignees", triage->assignees,
-                      draft->policy->mention && comment->markdown);
-    if (signature)
-        write_words(&comment->writer, "No issue is known for it.%s",
-                    draft->new_issue_url ? " " : "\n");
-    if (signature && draft->new_issue_url)
-        write_new_issue_link(comment, signature);
+    }
+    write_matches(comment, triage);
+    cite_suspects(&comment->citer, triage->suspects);
+    cite_recommendations(&comment->citer, triage);
 }
 
 static void write_recurrence(Writer *writer, const Recurrence *row)
@@ -195,19 +196,19 @@ static void write_recurrence(Writer *writer, const Recurrence *row)
 
 static void write_details(Comment *comment, gboolean advised)
 {
-    const CommentParts *draft = comment->draft;
-    Writer *writer = &comment->writer;
-    const Triage *triage = draft->advice->triages->len ? draft->advice->triages->pdata[0] : NULL;
+    const CommentParts *parts = comment->parts;
+    Writer *writer = comment->writer;
+    const Triage *triage = parts->advice->triages->len ? parts->advice->triages->pdata[0] : NULL;
     const Signature *signature =
         triage && advised && triage->signatures->len ? triage->signatures->pdata[0] : NULL;
-    if (signature && g_str_equal(signature->format, "prose"))
+    if (signature && (g_str_equal(signature->format, "prose") || !signature_label(signature)))
         signature = NULL;
-    gint64 total = draft->recurrences ? draft->recurrences->total : 0;
+    gint64 total = parts->recurrences ? parts->recurrences->total : 0;
     if (!signature && !total)
         return;
     write_words(writer, "\n<details><summary>%s", signature ? "Signature" : "");
     if (total) {
-        g_autofree char *since = timestamp_format(draft->recurrences->first_seen, "%F");
+        g_autofree char *since = timestamp_format(parts->recurrences->first_seen, "%F");
         write_words(writer, "%s%" G_GINT64_FORMAT " occurrence%s in builds since %s",
                     signature ? ", and " : "", total, total == 1 ? "" : "s", since);
     }
@@ -217,38 +218,70 @@ static void write_details(Comment *comment, gboolean advised)
     if (total)
         write_words(writer, "%s| When (UTC) | Job | Platform | Machine |\n|---|---|---|---|\n",
                     signature ? "\n" : "");
-    for (guint i = 0; total && i < draft->recurrences->newest->len; i++)
-        write_recurrence(writer, draft->recurrences->newest->pdata[i]);
+    for (guint i = 0; total && i < parts->recurrences->newest->len; i++)
+        write_recurrence(writer, parts->recurrences->newest->pdata[i]);
     write_words(writer, "\n</details>\n");
 }
 
-char *comment_write(const CommentParts *draft)
+static void write_help(Writer *writer)
 {
-    Comment comment = {.draft = draft,
-                       .writer = {g_string_new(NULL), draft->policy->markup, draft->redactor},
-                       .venue = {draft->project,
-                                 draft->report->kind == REPORT_BUILD ? NULL : draft->report->url,
-                                 draft->policy->backlinks, draft->lookup, draft->lookup_context},
-                       .markdown = draft->policy->markup == CM_MARKUP_MARKDOWN};
-    Writer *writer = &comment.writer;
-    write_words(writer, "%s\n", markup_marker(writer->markup));
-    gsize start = writer->text->len;
-    for (guint i = 0; i < draft->advice->triages->len; i++) {
-        write_words(writer, "%s", i ? "\n" : "");
-        write_triage(&comment, draft->advice->triages->pdata[i]);
+    write_words(writer,
+                "\nAnyone with write access can put one of these on a line of a comment:\n\n"
+                "- `/crashmatch same REF` says that this is the same failure as REF, which"
+                " is a number such as `#12`, an id or an address.\n"
+                "- `/crashmatch not REF` says that it is not.\n"
+                "- `/crashmatch` looks again.\n"
+                "- `/crashmatch quiet` stops edits to this comment.\n");
+}
+
+static void write_how_to_correct(Comment *comment)
+{
+    const char *id = comment->first_link;
+    const char *project = comment->parts->project;
+    write_words(comment->writer, "\nWrong? Reply ");
+    if (id) {
+        gboolean local = g_str_has_prefix(id, project) && id[strlen(project)] == '#';
+        g_autofree char *command =
+            g_strconcat("/crashmatch not ", id + (local ? strlen(project) : 0), NULL);
+        write_code(comment->writer, command);
+        write_words(comment->writer, ", or ");
     }
-    if (draft->advice->wanted_file) {
-        write_heading(writer, "Crash file needed");
-        write_words(writer, "The report has no usable trace. Please attach the ");
-        write_code(writer, draft->advice->wanted_file);
-        write_words(writer, " file that the VM wrote.\n");
+    write_words(comment->writer, "`/crashmatch help`.\n");
+}
+
+char *comment_write(const CommentParts *parts)
+{
+    Writer writer = {g_string_new(NULL), parts->policy->markup, parts->redactor};
+    const Venue venue = {parts->project,
+                         parts->report->kind == REPORT_BUILD ? NULL : parts->report->url,
+                         parts->policy->backlinks, parts->lookup, parts->lookup_context};
+    Comment comment = {parts, &writer, {&writer, venue, parts->policy->mention}, NULL};
+    const Advice *advice = parts->advice;
+    write_words(&writer, "%s\n", markup_marker(writer.markup));
+    gsize start = writer.text->len;
+    for (guint i = 0; i < advice->triages->len; i++) {
+        write_words(&writer, "%s", i ? "\n" : "");
+        write_triage(&comment, advice->triages->pdata[i]);
     }
-    gboolean advised = writer->text->len > start;
-    if (!advised && draft->recurrences && draft->recurrences->total)
-        write_words(writer, "This failure has been seen in builds.\n");
-    else if (!advised)
-        write_words(writer, "The earlier suggestions here are withdrawn.\n");
-    if (comment.markdown && draft->report->kind != REPORT_BUILD)
+    gboolean guessed = writer.text->len > start;
+    if (advice->wanted_file) {
+        write_heading(&writer, "Crash file needed");
+        write_words(&writer, "The report has no usable trace. Please attach the ");
+        write_code(&writer, advice->wanted_file);
+        write_words(&writer, " file that the VM wrote.\n");
+    }
+    gboolean advised = writer.text->len > start;
+    if (!advised && parts->recurrences && parts->recurrences->total)
+        write_words(&writer, "This failure has been seen in builds.\n");
+    else if (!advised && !advice->help)
+        write_words(&writer, "The earlier suggestions here are withdrawn.\n");
+    gboolean takes_commands =
+        writer.markup == CM_MARKUP_MARKDOWN && parts->report->kind == REPORT_ISSUE;
+    if (advice->help)
+        write_help(&writer);
+    else if (guessed && takes_commands)
+        write_how_to_correct(&comment);
+    if (writer.markup == CM_MARKUP_MARKDOWN && parts->report->kind != REPORT_BUILD)
         write_details(&comment, advised);
-    return g_strchomp(g_string_free(writer->text, FALSE));
+    return g_strchomp(g_string_free(writer.text, FALSE));
 }

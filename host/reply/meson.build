@@ -1,6 +1,8 @@
 host_sources += files(
   'advice.c',
+  'citing.c',
   'comment.c',
+  'course.c',
   'links.c',
   'markup.c',
   'policy.c',

@@ -6,6 +6,7 @@
 #include "match/failures/joining.h"
 #include "match/failures/pattern.h"
 #include "match/failures/standing.h"
+#include "model/reason.h"
 
 guint32 failure_for(const Matcher *matcher, guint32 record, const HashedSignature *signature,
                     ReportKind kind)
@@ -59,6 +60,37 @@ static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *re
         gboolean by_words = report->kind == REPORT_ISSUE && match->probability >= LIKELY_DUPLICATE;
         if (fix == FIX_INCLUDED || (fix == FIX_UNKNOWN && !by_words))
             match->verdict = VERDICT_RELATED;
+    }
+}
+
+static Match *move_to_front(Triage *triage, const char *id)
+{
+    guint place = 0;
+    while (place < triage->matches->len &&
+           !g_str_equal(((Match *)triage->matches->pdata[place])->id, id))
+        place++;
+    if (place == triage->matches->len)
+        triage_add_match(triage, id, 1);
+    g_ptr_array_insert(triage->matches, 0, g_ptr_array_steal_index(triage->matches, place));
+    g_ptr_array_set_size(triage->matches, (int)MIN(triage->matches->len, TRIAGE_MAX_MATCHES));
+    return triage->matches->pdata[0];
+}
+
+void findings_confirm(const Matcher *matcher, Triage *triage, const Report *report)
+{
+    for (guint i = 0; !triage->as_filed && i < report->decisions->len; i++) {
+        const Decision *decision = report->decisions->pdata[i];
+        const Record *other =
+            record_at(matcher, registry_find(&matcher->records, decision->target));
+        if (decision->type != DECISION_SAME || !other->order)
+            continue;
+        Match *match = move_to_front(triage, decision->target);
+        match->verdict = other->kind == REPORT_ISSUE ? VERDICT_DUPLICATE : VERDICT_RELATED;
+        match->same_failure = TRUE;
+        match->probability = match->same_probability = 1;
+        g_ptr_array_insert(match->reasons, 0,
+                           decision->by ? reason_new("confirmed by %q", decision->by)
+                                        : reason_new("confirmed by a person"));
     }
 }
 
