@@ -21,12 +21,21 @@ class Job:
     labels: list[str] = field(default_factory=lambda: ["ubuntu-latest"])
     artifacts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each one's files
     expired: bool = False
+    lost: bool = False  # its runner went silent, so it has no log and no failed step
     id: int = 0
     attempt: int = 1
     started: float = 0
 
     def __post_init__(self) -> None:
-        self.conclusion = self.conclusion or ("failure" if self.output else "success")
+        self.conclusion = self.conclusion or ("failure" if self.output or self.lost else "success")
+
+    def annotations(self) -> list[Json]:
+        message = (f"The self-hosted runner: {self.runner} lost communication with the server."
+                   if self.lost else "Process completed with exit code 1.")
+        blank = dict.fromkeys(["start_column", "end_column", "title", "raw_details"])
+        return [blank | {"path": ".github", "start_line": 1, "end_line": 1, "blob_href": "",
+                         "annotation_level": "failure", "message": message}
+                ] * (self.conclusion == "failure")
 
     def log(self) -> bytes:
         """As the runner writes it: a byte-order mark, a time on each line, and tags."""
@@ -123,7 +132,8 @@ class Run:
             "run_id": self.id, "run_url": self.url, "run_attempt": job.attempt, "name": job.name,
             "workflow_name": self.workflow, "head_branch": self.branch, "head_sha": self.sha,
             "html_url": f"{self.page}/job/{job.id}", "created_at": times["started_at"],
-            "steps": [ending | {"name": "Run make check", "number": 1}], "labels": job.labels,
+            "steps": [] if job.lost else [ending | {"name": "Run make check", "number": 1}],
+            "labels": job.labels,
             "runner_id": 2, "runner_name": job.runner, "runner_group_id": 0,
             "runner_group_name": "GitHub Actions" if "GitHub" in job.runner else "Default"}
 

@@ -1,7 +1,8 @@
 """The REST routes of GitHub Actions, and the storage to which its downloads redirect."""
 from collections.abc import Callable
 
-from actions import Actions, Run
+from actions import Actions, Job, Run
+from forge import timestamp
 from rest_api import Answer, Call, Request, Route, refusal
 
 MAX_FILTERED_RUNS = 1000
@@ -29,6 +30,7 @@ class ActionsRoutes:
             ("POST", r"/actions/runs/(\d+)/rerun-failed-jobs", of_run(self.rerun)),
             ("GET", r"/actions/jobs/(\d+)/logs", self.get_log),
             ("GET", r"/actions/artifacts/(\d+)/zip", self.get_archive),
+            ("GET", r"/check-runs/(\d+)/annotations", self.list_annotations),
         ]
 
     def runs_of(self, call: Call) -> list[Run]:
@@ -36,14 +38,15 @@ class ActionsRoutes:
                 if run.repository is call.repository]
 
     def list_runs(self, call: Call) -> Answer:
+        """Of the forms that `created` can take, this knows only "<=TIME"."""
         query = call.request.query
         runs = sorted((run for run in self.runs_of(call)
                        if query.get("branch") in (None, run.branch)
-                       and query.get("head_sha") in (None, run.sha)
+                       and timestamp(run.created) <= query.get("created", "<=9")[2:]
                        and query.get("status") in (None, run.conclusion,
                                                    "completed" if run.finished else "in_progress")),
                       key=lambda run: (int(run.created), run.id), reverse=True)
-        filtered = {"branch", "head_sha", "status"} & query.keys()
+        filtered = {"branch", "created", "status"} & query.keys()
         return call.page(runs[:MAX_FILTERED_RUNS] if filtered else runs, Run.show, "workflow_runs")
 
     @staticmethod
@@ -68,10 +71,19 @@ class ActionsRoutes:
         self.links[name] = read
         return Answer(302, b"", {"Location": f"{self.storage}/{name}?sig=for-one-minute"})
 
+    def find_job(self, call: Call, job_id: str) -> Job | None:
+        return next((job for run in self.runs_of(call) for job in run.jobs
+                     if job.id == int(job_id)), None)
+
+    def list_annotations(self, call: Call, job_id: str) -> Answer:
+        job = self.find_job(call, job_id)
+        return call.page(job.annotations(), dict) if job else refusal(404)
+
     def get_log(self, call: Call, job_id: str) -> Answer:
-        job = next((job for run in self.runs_of(call) for job in run.jobs
-                    if job.id == int(job_id)), None)
-        return self.redirect(call, f"{job_id}.txt", job.expired, job.log) if job else refusal(404)
+        job = self.find_job(call, job_id)
+        if not job or job.lost:
+            return refusal(404)
+        return self.redirect(call, f"{job_id}.txt", job.expired, job.log)
 
     def get_archive(self, call: Call, artifact_id: str) -> Answer:
         artifact = next((artifact for run in self.runs_of(call) for artifact in run.artifacts

@@ -1,8 +1,7 @@
-#include "source.h"
+#include "github/source.h"
 
-#include "attachments.h"
-#include "auth.h"
-#include "payload.h"
+#include "github/api/auth.h"
+#include "github/links.h"
 
 #include <openssl/evp.h>
 
@@ -21,35 +20,16 @@ const CmOption github_options[] = {
     {"milestone_pattern", CM_OPTION_TEXT, NULL},
     {"version_line", CM_OPTION_TEXT, NULL},
     {"change_days", CM_OPTION_NUMBER, "730"},
+    {"workflows", CM_OPTION_LIST, NULL},
+    {"run_days", CM_OPTION_NUMBER, "14"},
+    {"artifacts", CM_OPTION_LIST,
+     "{\"*junit*\", \"*test*result*\", \"*test*report*\", \"*surefire*\", \"*hs_err*\"}"},
     {"audit_seconds", CM_OPTION_NUMBER, "86400"},
     {"write_interval_ms", CM_OPTION_NUMBER, "1000"},
     {"attachment_hosts", CM_OPTION_LIST, NULL},
     {"max_attachment_mb", CM_OPTION_NUMBER, "25"},
     {0},
 };
-
-const char *option_text(const GitHub *github, const char *name)
-{
-    return github->host->option_text(github->source, name);
-}
-
-gint64 option_number(const GitHub *github, const char *name)
-{
-    return github->host->option_number(github->source, name);
-}
-
-gboolean option_matches(const GitHub *github, const char *name, const char *text)
-{
-    for (const char *const *glob = github->host->option_list(github->source, name); *glob; glob++)
-        if (g_pattern_match_simple(*glob, text))
-            return TRUE;
-    return FALSE;
-}
-
-gboolean github_is_anonymous(const GitHub *github)
-{
-    return !github->app_key && !github->host->secret(github->source, "token");
-}
 
 static void access_free(void *pointer)
 {
@@ -77,18 +57,19 @@ static char *web_address(const char *api)
 
 static gboolean read_addresses(GitHub *github)
 {
-    github->api = g_strdup(option_text(github, "api"));
+    github->api = g_strdup(site_text(&github->site, "api"));
     while (github->api && g_str_has_suffix(github->api, "/"))
         github->api[strlen(github->api) - 1] = '\0';
-    if (!github->api || !github->host->allow(github->source, github->api, CM_ALLOW_CREDENTIALS)) {
+    if (!github->api ||
+        !github->site.host->allow(github->site.source, github->api, CM_ALLOW_CREDENTIALS)) {
         github_log(github, CM_LOG_ERROR, "api must be an address such as https://api.github.com");
         return FALSE;
     }
     github->gitea = g_str_has_suffix(github->api, "/api/v1");
     github->web = web_address(github->api);
-    github->host->allow(github->source, github->web, CM_ALLOW_CREDENTIALS);
+    github->site.host->allow(github->site.source, github->web, CM_ALLOW_CREDENTIALS);
     g_autofree char *site = g_strconcat(github->web, "/", NULL);
-    github->host->claim(github->source, site, CM_CLAIM_REPORTS);
+    github->site.host->claim(github->site.source, site, CM_CLAIM_REPORTS);
     return TRUE;
 }
 
@@ -100,7 +81,7 @@ static Access *access_for(GitHub *github, const char *repository)
     if (access)
         return access;
     access = g_new0(Access, 1);
-    const char *token = github->host->secret(github->source, "token");
+    const char *token = github->site.host->secret(github->site.source, "token");
     if (token)
         access->authorization = g_strconcat("Bearer ", token, NULL);
     g_hash_table_insert(github->accesses, g_steal_pointer(&owner), access);
@@ -109,8 +90,7 @@ static Access *access_for(GitHub *github, const char *repository)
 
 static gboolean read_repositories(GitHub *github)
 {
-    for (const char *const *name = github->host->option_list(github->source, "repos"); *name;
-         name++) {
+    for (const char *const *name = site_list(&github->site, "repos"); *name; name++) {
         if (!is_repository_name(*name)) {
             github_log(github, CM_LOG_ERROR, "repos: \"%s\" is not of the form OWNER/REPO", *name);
             return FALSE;
@@ -120,7 +100,7 @@ static gboolean read_repositories(GitHub *github)
         repository->access = access_for(github, *name);
         g_ptr_array_add(github->repositories, repository);
         g_autofree char *prefix = g_strdup_printf("%s/%s/", github->web, *name);
-        github->host->claim(github->source, prefix, CM_CLAIM_REPORTS);
+        github->site.host->claim(github->site.source, prefix, CM_CLAIM_REPORTS);
     }
     if (!github->repositories->len)
         github_log(github, CM_LOG_ERROR, "repos must name a repository: repos = {\"OWNER/REPO\"}");
@@ -129,7 +109,7 @@ static gboolean read_repositories(GitHub *github)
 
 static gboolean read_milestone_pattern(GitHub *github)
 {
-    const char *pattern = option_text(github, "milestone_pattern");
+    const char *pattern = site_text(&github->site, "milestone_pattern");
     g_autoptr(GError) error = NULL;
     github->milestone_pattern = pattern ? g_regex_new(pattern, 0, 0, &error) : NULL;
     if (error)
@@ -142,7 +122,7 @@ static gboolean check_numbers(const GitHub *github)
     for (const CmOption *option = github_options; option->name; option++) {
         if (option->type != CM_OPTION_NUMBER)
             continue;
-        gint64 value = option_number(github, option->name);
+        gint64 value = site_number(&github->site, option->name);
         if (value < 0 || value > G_MAXINT) {
             github_log(github, CM_LOG_ERROR, "%s must be from 0 to %d", option->name, G_MAXINT);
             return FALSE;
@@ -154,15 +134,14 @@ static gboolean check_numbers(const GitHub *github)
 void *github_start(const CmHost *host, CmSource *source)
 {
     GitHub *github = g_new0(GitHub, 1);
-    github->host = host;
-    github->source = source;
+    site_init(&github->site, host, source);
     github->repositories = g_ptr_array_new_with_free_func(repository_free);
     github->accesses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, access_free);
     github->attachment_prefixes = g_ptr_array_new_with_free_func(g_free);
     github->webhook_secret = host->secret(source, "webhook_secret");
-    github->login = g_strdup(option_text(github, "login"));
+    github->login = g_strdup(site_text(&github->site, "login"));
     if (check_numbers(github) && read_addresses(github) && auth_start(github) &&
-        read_repositories(github) && read_milestone_pattern(github) && attachments_start(github))
+        read_repositories(github) && read_milestone_pattern(github) && links_start(github))
         return github;
     github_stop(github);
     return NULL;
@@ -180,5 +159,6 @@ void github_stop(void *self)
     g_ptr_array_unref(github->attachment_prefixes);
     g_free(github->login);
     g_free(github->round.failure);
+    site_clear(&github->site);
     g_free(github);
 }

@@ -1,9 +1,12 @@
 /* Verifies webhooks, and turns them into events. */
-#include "comments.h"
-#include "entries.h"
-#include "issues.h"
-#include "moves.h"
-#include "repository.h"
+#include "github/builds/run.h"
+#include "github/code/closings.h"
+#include "github/code/pulls.h"
+#include "github/entries.h"
+#include "github/tracker/comments.h"
+#include "github/tracker/issues.h"
+#include "github/tracker/moves.h"
+#include "github/tracker/repository.h"
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
@@ -37,7 +40,7 @@ bool github_verify(const void *self, const CmDelivery *delivery)
 {
     const GitHub *github = self;
     const char *secret = github->webhook_secret;
-    const char *header = github->host->header(delivery->headers, "X-Hub-Signature-256");
+    const char *header = github->site.host->header(delivery->headers, "X-Hub-Signature-256");
     if (!secret || !*secret || !header || !g_str_has_prefix(header, SIGNATURE_START))
         return false;
     const char *signature = header + strlen(SIGNATURE_START);
@@ -48,7 +51,7 @@ bool github_verify(const void *self, const CmDelivery *delivery)
     return json && is_signed(secret, signature, json, strlen(json));
 }
 
-static void take_issue_event(Job *job, json_t *payload)
+static void take_issue_event(Flow *flow, json_t *payload)
 {
     json_t *issue = json_object_get(payload, "issue");
     const json_t *changes = json_object_get(payload, "changes");
@@ -56,11 +59,11 @@ static void take_issue_event(Job *job, json_t *payload)
     const char *origin = text_at(json_object_get(changes, "old_repository"), "full_name");
     gint64 number = number_at(issue, "number");
     if (g_str_equal(action, "deleted")) {
-        issue_delete(job, number);
+        issue_delete(flow, number);
         return;
     }
     if (g_str_equal(action, "transferred")) {
-        moves_follow(job, number, json_object_get(changes, "new_issue"),
+        moves_follow(flow, number, json_object_get(changes, "new_issue"),
                      json_object_get(changes, "new_repository"));
         return;
     }
@@ -69,58 +72,102 @@ static void take_issue_event(Job *job, json_t *payload)
         g_autofree char *from =
             g_strdup_printf("%s#%" G_GINT64_FORMAT, origin,
                             number_at(json_object_get(changes, "old_issue"), "number"));
-        g_autofree char *to = repository_report_id(job, number);
-        job_emit(job, "move", json_pack("{ssss}", "report", from, "to", to));
+        g_autofree char *to = repository_report_id(flow, number);
+        flow_emit(flow, "move", json_pack("{ssss}", "report", from, "to", to));
     }
-    issue_take(job, issue);
+    issue_take(flow, issue);
 }
 
-static void take_comment_event(Job *job, json_t *payload)
+static void take_comment_event(Flow *flow, json_t *payload)
 {
     json_t *issue = json_object_get(payload, "issue");
     json_t *comment = json_object_get(payload, "comment");
-    issue_take(job, issue);
+    issue_take(flow, issue);
     if (g_str_equal(text_at(payload, "action"), "deleted"))
-        comment_delete(job, number_at(issue, "number"), number_at(comment, "id"));
+        comment_delete(flow, number_at(issue, "number"), number_at(comment, "id"));
     else
-        comment_take(job, number_at(issue, "number"), comment);
+        comment_take(flow, number_at(issue, "number"), comment);
 }
 
-static void route(Job *job, const char *event, json_t *payload)
+static void take_issue_or_comment_event(Flow *flow, json_t *payload)
 {
-    static const char *const polled[] = {"label", "pull_request", "repository", "public", NULL};
+    json_t *issue = json_object_get(payload, "issue");
+    if (number_at(issue, "number") <= 0 || is_pull_request(issue))
+        return;
+    json_auto_t *issues = json_pack("[O]", issue);
+    if (g_str_equal(text_at(payload, "action"), "closed"))
+        closings_look_up(flow, issues);
+    flow_then(flow, json_object_get(payload, "comment") ? take_comment_event : take_issue_event,
+              payload);
+}
+
+static void poll_soon(Flow *flow, json_t *payload G_GNUC_UNUSED)
+{
+    flow->github->site.host->wake(flow->github->site.source);
+}
+
+static void take_label_event(Flow *flow, json_t *payload)
+{
+    flow->repository->details_due_at = 0;
+    poll_soon(flow, payload);
+}
+
+static void take_pull_event(Flow *flow, json_t *payload)
+{
+    if (g_str_equal(text_at(payload, "action"), "synchronize"))
+        pulls_refresh_head(flow, json_object_get(payload, "pull_request"));
+    else
+        poll_soon(flow, payload);
+}
+
+static void take_run_event(Flow *flow, json_t *payload)
+{
+    json_t *run = json_object_get(payload, "workflow_run");
+    if (!run_is_watched(flow, run))
+        flow_set_result(flow, CM_DONE, "the run is not of a workflow that `workflows` names");
+    else if (g_str_equal(text_at(payload, "action"), "completed"))
+        run_read_announced(flow, run);
+}
+
+/* An event with no step needs nothing beyond the poll that `sync` makes anyway. */
+static const struct {
+    const char *name;
+    Step step;
+} events[] = {
+    {"issues", take_issue_or_comment_event},
+    {"issue_comment", take_issue_or_comment_event},
+    {"label", take_label_event},
+    {"pull_request", take_pull_event},
+    {"workflow_run", take_run_event},
+    {"repository", poll_soon},
+    {"public", poll_soon},
+    {"ping", NULL},
+    {"schedule", NULL},
+    {"workflow_dispatch", NULL},
+};
+
+static void route(Flow *flow, const char *event, json_t *payload)
+{
     const json_t *described = json_object_get(payload, "repository");
-    const json_t *issue = json_object_get(payload, "issue");
-    static const char *const followed[] = {"issues", "issue_comment", NULL};
-    static const char *const timers[] = {"schedule", "workflow_dispatch", "ping", NULL};
-    if (g_strv_contains(timers, event))
-        return;
-    if (!g_strv_contains(polled, event) && !g_strv_contains(followed, event)) {
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(events) && !g_str_equal(events[i].name, event))
+        i++;
+    if (i == G_N_ELEMENTS(events)) {
         g_autofree char *text = g_strdup_printf("the event \"%s\" is not one that it reads", event);
-        job_set_result(job, CM_DONE, text);
+        flow_set_result(flow, CM_DONE, text);
+    } else if (!events[i].step) {
         return;
+    } else if (repository_select(flow, text_at(described, "full_name"),
+                                 number_at(described, "id"))) {
+        repository_confirm(flow, described);
+        flow_then(flow, events[i].step, payload);
+    } else {
+        flow_set_result(flow, CM_DONE, "the event is not from a repository that `repos` names");
     }
-    if (!repository_select(job, text_at(described, "full_name"), number_at(described, "id"))) {
-        job_set_result(job, CM_DONE, "the event is not from a repository that `repos` names");
-        return;
-    }
-    if (g_str_equal(event, "label"))
-        job->repository->details_due_at = 0;
-    if (g_strv_contains(polled, event)) {
-        repository_confirm(job, described);
-        job->github->host->wake(job->github->source);
-    }
-    Step step = g_str_equal(event, "issues")          ? take_issue_event
-                : g_str_equal(event, "issue_comment") ? take_comment_event
-                                                      : NULL;
-    if (!step || number_at(issue, "number") <= 0 || is_pull_request(issue))
-        return;
-    repository_confirm(job, described);
-    job_then(job, step, payload);
 }
 
 typedef struct {
-    Job *job;
+    Flow *flow;
     const CmDelivery *delivery;
     json_t *payload;
     json_error_t syntax;
@@ -146,29 +193,28 @@ static void parse(void *pointer)
 static void on_parsed(void *pointer)
 {
     const Receipt *receipt = pointer;
-    Job *job = receipt->job;
-    const char *event = job->github->host->header(receipt->delivery->headers, "X-GitHub-Event");
+    Flow *flow = receipt->flow;
+    const char *event =
+        flow->github->site.host->header(receipt->delivery->headers, "X-GitHub-Event");
     if (!receipt->payload)
-        job_fail(job, CM_REFUSED, "a webhook's body is not JSON: %s", receipt->syntax.text);
+        flow_fail(flow, CM_REFUSED, "a webhook's body is not JSON: %s", receipt->syntax.text);
     else if (!event)
-        job_fail(job, CM_REFUSED, "a webhook has no X-GitHub-Event header");
+        flow_fail(flow, CM_REFUSED, "a webhook has no X-GitHub-Event header");
     else
-        route(job, event, receipt->payload);
-    job_run(job);
+        route(flow, event, receipt->payload);
 }
 
 static void start_parsing(void *pointer)
 {
     Receipt *receipt = pointer;
-    job_suspend(receipt->job);
-    receipt->job->github->host->work(receipt->job->task, parse, on_parsed, receipt);
+    flow_work(receipt->flow, parse, on_parsed, receipt);
 }
 
 void github_receive(void *self, CmTask *task, const CmDelivery *delivery)
 {
     Receipt *receipt = g_new0(Receipt, 1);
-    receipt->job = job_new(self, task);
+    receipt->flow = github_flow_new(self, task);
     receipt->delivery = delivery;
-    job_then_with(receipt->job, start_parsing, receipt, receipt_free);
-    job_run(receipt->job);
+    flow_then_with(receipt->flow, start_parsing, receipt, receipt_free);
+    flow_run(receipt->flow);
 }

@@ -83,6 +83,9 @@ class GitHub(StandIn):
         return [request for request in list(self.requests)
                 if re.search(pattern, f"{request.method} {request.path}")]
 
+    def writes(self):
+        return self.seen("(POST|PATCH) /api/v3")
+
     def section(self, options="", repos=None, name="hub", token=True):
         names = ", ".join(f'"{repo}"' for repo in repos or
                           [repository.name for repository in self.forge.repositories])

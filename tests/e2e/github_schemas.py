@@ -1,6 +1,7 @@
 """Holds requests and answers to GitHub's own descriptions of its REST and GraphQL APIs."""
 import json
 import re
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,23 @@ OPENAPI = FOLDER / "node_modules/@octokit/openapi/generated/api.github.com.json"
 
 needs_schemas = pytest.mark.skipif(
     not OPENAPI.exists(), reason=f"{OPENAPI} is absent: run contrib/install-packages --check")
+
+# Validates each query, and then runs it with the reference implementation over the stand-in's
+# answer. That gives the same answer only if it has just the fields asked for, rightly typed.
+CHECK_QUERIES = """
+import { readFileSync } from "node:fs";
+import { buildClientSchema, executeSync, parse, validate } from "graphql";
+import { schema as published } from "@octokit/graphql-schema";
+const schema = buildClientSchema(published.json);
+const typeResolver = value => value.__typename ?? (
+  "duplicateOf" in value ? "Issue" : "closer" in value ? "ClosedEvent" :
+  "mergedAt" in value ? "PullRequest" : "Commit");
+console.log(JSON.stringify(JSON.parse(readFileSync(0)).map(({query, variables, data}) => {
+  const document = parse(query), errors = validate(schema, document);
+  return errors.length ? {errors} :
+    executeSync({schema, document, rootValue: data, variableValues: variables, typeResolver});
+})));
+"""
 
 
 @cache
@@ -78,3 +96,12 @@ def check_exchange(request, answer):
             schema = as_json_schema(content["application/json"]["schema"])
             Draft7Validator(schema).validate(json.loads(answer.body))
     return name
+
+
+def check_queries(exchanges):
+    answers = [answer.body for _, answer in exchanges]
+    cases = [request.json() | answer for (request, _), answer in zip(exchanges, answers)]
+    result = subprocess.run(["node", "--input-type=module", "--eval", CHECK_QUERIES], cwd=FOLDER,
+                            input=json.dumps(cases), capture_output=True, text=True, timeout=120)
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout) == answers

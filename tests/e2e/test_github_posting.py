@@ -29,7 +29,7 @@ def test_new_openj9_issues_get_their_comments(bot, github):
         repository.load(map(json.loads, history))
     github.configure(bot, "post = true")
     github.serve(bot)
-    assert not github.seen("POST")
+    assert not github.writes()
 
     with open(SHARED / "examples/cases.jsonl") as cases:
         case = next(case for case in map(json.loads, cases) if case["id"].endswith("#90005"))
@@ -121,7 +121,7 @@ def test_a_dry_run_prints_and_never_posts_later(bot, github, repository):
     time.sleep(1)
     github.configure(bot, "post = true")
     bot.run("sync")
-    assert not github.seen("POST")
+    assert not github.writes()
 
 
 def test_no_comment_on_the_backlog_a_closed_issue_or_one_with_nothing_to_say(bot, github,

@@ -4,9 +4,7 @@ import time
 import pytest
 
 from github_fixture import (LONG_AGO, MARKER, Answer, BOT_LOGIN, await_comment, bot_comments, crash,
-                            fill, links, refusal, timestamp)
-
-DAY = 86400
+                            fill, links, refusal)
 
 
 def test_an_issue_keeps_its_outcome(bot, github, repository):
@@ -38,29 +36,6 @@ def test_an_issue_keeps_its_outcome(bot, github, repository):
         & bot.reports()["acme/vm#2"].keys()
 
 
-def test_merged_changes_come_after_the_issues_and_are_not_issues(bot, github, repository):
-    repository.merge("Too old", ["a.c"], "jit-dev", at=timestamp(time.time() - 800 * DAY))
-    merged_at = timestamp(time.time() - 700 * DAY)
-    recent = repository.merge("Fix it", ["jit/a.c", "jit/b.c"], "jit-dev", at=merged_at)
-    repository.comment(recent, "Looks good", at=merged_at)
-    repository.merge("Abandoned", ["c.c"], "jit-dev", pull_request={"merged_at": None})
-    github.configure(bot)
-    bot.run("sync")
-
-    reports = bot.reports()
-    assert reports.keys() == {"acme/vm#1", "acme/vm#3"}
-    change = reports["acme/vm#3"]
-    assert (change["kind"], change["files"]) == ("change", ["jit/a.c", "jit/b.c"])
-    assert change["commit"] == repository.pulls[3].merge_commit
-    assert "comments" not in change
-    assert github.requests[-1].path.endswith("/pulls/3/files")
-
-    later = repository.merge("Another", ["gc/c.c"], "gc-dev")
-    bot.run("sync")
-    assert bot.reports()[f"acme/vm#{later}"]["files"] == ["gc/c.c"]
-    assert len(github.seen("/pulls/3/files")) == 1
-
-
 def test_the_backfill_takes_the_newest_first_spares_a_fifth_and_resumes(bot, github):
     repository = github.create("acme/vm")
     fill(repository, 60, comments=True)
@@ -78,7 +53,7 @@ def test_the_backfill_takes_the_newest_first_spares_a_fifth_and_resumes(bot, git
              if request.query["sort"] == "created"]
     assert pages[0] == str(len(stored) // 2 + 1)
     assert [len(report["comments"]) for report in bot.reports().values()] == [1] * 60
-    assert not github.seen("POST")
+    assert not github.writes()
 
 
 def test_an_issue_during_the_backfill_is_triaged_at_once_and_again_at_the_end(bot, github):

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from github_fixture import TOKEN, Answer, Job, Request, crash, timestamp
-from github_schemas import check_exchange, needs_schemas
+from github_schemas import check_exchange, check_queries, needs_schemas
 
 pytestmark = needs_schemas
 
@@ -32,6 +32,8 @@ def lively(github, repository):
                            at=timestamp(time.time() - 50))
     repository.close_issue(repository.open_issue("Fixed"), by=fix)
     repository.close_issue(repository.open_issue("Repeat"), "duplicate", original=1)
+    commit = repository.commits.add("Mend it", ["b.c"], "maintainer")
+    repository.close_issue(repository.open_issue("Mended"), by=commit)
     failed = [Job("linux", crash("Known", fenced=False), artifacts={"junit": {"a.xml": "<a/>"}})]
     github.actions.run(repository, failed)
     for fork in True, False:
@@ -49,6 +51,7 @@ def test_every_route_of_the_stand_in_answers_as_described(github, lively):
         f"/compare/{lively.commits.by_sha[sha].parents[0]}...{sha}", "/actions/runs",
         f"/actions/runs/{run.id}", f"/actions/runs/{run.id}/jobs",
         f"/actions/runs/{run.id}/artifacts", f"/actions/jobs/{run.jobs[0].id}/logs",
+        f"/check-runs/{run.jobs[0].id}/annotations",
         f"/actions/artifacts/{run.artifacts[0].id}/zip"]]
     exchanges += [ask(github, *write) for write in [
         ("POST", "/issues", {"title": "New", "labels": ["comp:vm"]}),
@@ -73,3 +76,15 @@ def test_the_check_refuses_what_github_would_not_send(github, lively):
     for wrong in issue | {"duplicate_of": 1}, issue | {"number": "1"}, {"number": 1}:
         with pytest.raises(Exception, match="Failed validating"):
             check_exchange(request, Answer(200, json.dumps(wrong)))
+
+
+def test_the_plugin_asks_only_what_is_described(bot, github, lively):
+    github.configure(bot, 'workflows = {"*"}')
+    bot.run("sync")
+    operations = {check_exchange(*exchange) for exchange in github.exchanges
+                  if exchange[0].path.startswith("/api/v3/") and exchange[1].status != 404}
+    assert not {"actions/list-workflow-runs-for-repo", "actions/download-artifact",
+                "repos/compare-commits-with-basehead", "repos/get-commit"} - operations
+    queries = [exchange for exchange in github.exchanges if exchange[0].path == "/api/graphql"]
+    assert len({request.json()["query"] for request, _ in queries}) == 2
+    check_queries(queries)

@@ -1,9 +1,0 @@
-/* Follows issues that were transferred to another repository, or deleted. */
-#pragma once
-
-#include "job.h"
-
-/* An issue of the job's repository is now `issue`, in the repository `described`. */
-void moves_follow(Job *job, gint64 number, const json_t *issue, const json_t *described);
-/* Schedules requests that find out what became of an issue, and submit that. */
-void moves_locate(Job *job, gint64 number);
