@@ -63,7 +63,7 @@ static void write_link_and_standing(Comment *comment, const Triage *triage, cons
         write_words(comment->writer, " (%s, %d%%)", standing, shown_percent(match->probability));
     else if (standing)
         write_words(comment->writer, " (%s%s)", standing,
-                    is_back ? "; this build is newer, so it may be back" : "");
+                    is_back ? "; this build is newer, so possibly a regression" : "");
     if (!comment->first_link && other->kind == REPORT_ISSUE)
         comment->first_link = match->id;
 }

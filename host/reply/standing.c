@@ -18,5 +18,5 @@ char *standing_of(const Report *match, const Report *report, const GPtrArray *si
     if (standing.presence == FIX_UNKNOWN)
         return g_strdup_printf("fixed in %s", standing.fix);
     return g_strdup_printf("fixed in %s; this report is from %s%s", standing.fix, standing.used,
-                           standing.presence == FIX_INCLUDED ? ", so it may be back" : "");
+                           standing.presence == FIX_INCLUDED ? ", so possibly a regression" : "");
 }
