@@ -33,7 +33,7 @@ class History:
         if failures:
             keys["body"] = console(*(each if isinstance(each, str) else crash(each, number)
                                      for each in failures))
-        return self.add(kind="build", id=f"run-{number}", job=job, branch=branch,
+        return self.add(kind="build", id=keys.pop("id", f"run-{number}"), job=job, branch=branch,
                         result="failed" if failures else "passed",
                         commit=commit or f"c{number:06}", **keys)
 

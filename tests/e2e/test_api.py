@@ -29,7 +29,7 @@ def test_triage_agrees_with_the_command_and_stores_nothing(served):
     title, body = report.split("\n", 1)
     status, answer = call(served.url, "/api/triage", {"title": title, "body": body})
     assert (status, answer.pop("project"), match_ids(answer)[0]) == (200, "acme/vm", "acme/vm#2")
-    assert "**Likely duplicate:** [#2]" in answer.pop("comment")
+    assert "**Same failure as** [#2]" in answer.pop("comment")
     assert [answer] == served.json_lines("triage", "--json", "-", stdin=report)
     _, plain = call(served.url, "/api/triage", report, {"Content-Type": "text/plain"})
     assert plain["matches"] == answer["matches"]

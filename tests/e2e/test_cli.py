@@ -75,7 +75,7 @@ def test_output_that_cannot_be_written_is_a_failure(stocked):
 def test_triage_prints_the_comment_and_stores_nothing(stocked):
     before = stocked.reports()
     comment = stocked.run("triage", "-", stdin=new_report("Birch")).stdout
-    assert comment.startswith("**Likely duplicate:** [#2](https://forge.example/acme/vm/issues/2)")
+    assert comment.startswith("**Same failure as** [#2](https://forge.example/acme/vm/issues/2)")
     assert stocked.reports() == before
 
 

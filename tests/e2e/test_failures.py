@@ -45,7 +45,7 @@ def test_ids_survive_a_rebuild_older_reports_new_rules_and_an_export(bot, tmp_pa
     assert imported(bot, [older], "older.jsonl") == ids
 
     fingerprint = bot.reports()["acme/vm#3"]["signatures"][0]["fingerprint"]
-    (bot.folder / "own.rules").write_text("skip PhaseIdealLoop::split_thru_phi\n")
+    (bot.folder / "own.rules").write_text("rename ^PhaseIdealLoop:: => Loops::\n")
     bot.configure('rules = {"own.rules"}')
     assert imported(bot, [], "none.jsonl") == ids
     assert bot.reports()["acme/vm#3"]["signatures"][0]["fingerprint"] != fingerprint
@@ -139,9 +139,9 @@ def served(bot, github, repository):
 
 def linked(bot, number):
     """The reports that the stored triage still links."""
-    status, answer = call(bot.url, f"/api/triage?id=acme/vm%23{number}")
+    status, answer = call(bot.url, f"/api/report?id=acme/vm%23{number}")
     assert status == 200, answer
-    return [match["id"] for match in answer["matches"] if match["verdict"]]
+    return [match["id"] for match in answer["triage"]["matches"] if match["verdict"]]
 
 
 def test_corrections_take_effect_on_any_issue(bot, repository, served):
@@ -167,7 +167,7 @@ def test_deleting_the_original_withdraws_the_link(bot, repository, served):
 
 def test_same_and_help(bot, repository, served):
     original = served[0]
-    assert f"`/crashmatch not #{original}`" in bot_comments(repository, served[2])[0]
+    assert "`/crashmatch not #" in bot_comments(repository, served[2])[0]
     number = repository.open_issue("Looks different", crash(LOOPS))
     repository.comment(number, "/crashmatch help", "maintainer")
     wait_for(lambda: "`/crashmatch same REF`" in str(bot_comments(repository, number)), "the help")

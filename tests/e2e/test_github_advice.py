@@ -78,7 +78,7 @@ def test_acting_is_opt_in(bot, github, sample):
     number = sample.open_issue(**sample_history.new_report())
     bot.run("sync")
     comment = await_comment(sample, number)
-    assert "Likely duplicate" in comment and "`comp:jit`" in comment and "`jit-dev`" in comment
+    assert "Same failure as" in comment and "`comp:jit`" in comment and "`jit-dev`" in comment
     assert not github.seen("POST .*/(labels|assignees)")
 
 

@@ -36,7 +36,7 @@ def test_the_action_comments_once_even_if_its_cache_is_lost(bot, repository, run
     number = repository.open_issue("Again", crash("Known", 2), at=timestamp(1_750_000_000))
     run_action(number)
     (comment,) = bot_comments(repository, number, ACTIONS_LOGIN)
-    assert "Likely duplicate" in comment
+    assert "Same failure as" in comment
     run_action(number, options="change_days = 0")
     shutil.rmtree(bot.folder / "state")
     run_action(number)
@@ -55,5 +55,5 @@ def test_the_demo_shows_a_duplicate_a_component_and_an_assignee():
     result = subprocess.run([sys.executable, "-B", ROOT / "contrib/demo/demo.py", PROGRAM],
                             stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert result.returncode == 0, result.stderr
-    for expected in "Likely duplicate", "`comp:jit`", "`jit-dev`", "quickstart --dashboard":
+    for expected in "Same failure as", "`comp:jit`", "`jit-dev`", "quickstart --dashboard":
         assert expected in result.stdout

@@ -31,7 +31,7 @@ def test_a_known_crash_gets_its_issue_and_the_issue_gets_the_recurrence(
     build = job.build(console=console(crash(MARKING, 1)), machine="arm-7")
     bot.run("sync")
 
-    assert re.search(f"Known issue: .*{repository.page_of(known)} ", build.description)
+    assert re.search(f"Same failure as .*{repository.page_of(known)} ", build.description)
     assert "File an issue" not in build.description
     assert backlog.description is None
     [comment] = bot_comments(repository, known)

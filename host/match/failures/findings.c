@@ -6,6 +6,7 @@
 #include "match/failures/joining.h"
 #include "match/failures/pattern.h"
 #include "match/failures/standing.h"
+#include "match/judge/judge.h"
 #include "model/reason.h"
 
 guint32 failure_for(const Matcher *matcher, guint32 record, const HashedSignature *signature,
@@ -47,6 +48,53 @@ static Failure *finding(const Matcher *matcher, guint32 number, const Triage *tr
     return failure;
 }
 
+static Match *move_to_front(Triage *triage, const char *id)
+{
+    guint place = 0;
+    while (place < triage->matches->len &&
+           !g_str_equal(((Match *)triage->matches->pdata[place])->id, id))
+        place++;
+    if (place == triage->matches->len)
+        triage_add_match(triage, id, 1);
+    g_ptr_array_insert(triage->matches, 0, g_ptr_array_steal_index(triage->matches, place));
+    g_ptr_array_set_size(triage->matches, (int)MIN(triage->matches->len, TRIAGE_MAX_MATCHES));
+    return triage->matches->pdata[0];
+}
+
+/* To the issue's own occurrence of the failure, or 0 if it has none. */
+static float likeness_to_issue(const Matcher *matcher, guint32 issue, guint32 failure,
+                               const HashedSignature *signature)
+{
+    const Catalogue *catalogue = &matcher->catalogue;
+    float best = 0;
+    for (guint32 each = entry_of(catalogue, issue).occurrences; each;
+         each = occurrence_at(catalogue, each)->next)
+        if (failure_of_occurrence(catalogue, each) == failure)
+            best = MAX(
+                best, judge_same(matcher, signature,
+                                 signature_at(matcher, occurrence_at(catalogue, each)->signature)));
+    return best;
+}
+
+/* A build's issue may be later than the build, or hold no trace, so the ranker may not offer it. */
+static void lead_with_issue(const Matcher *matcher, Triage *triage, guint32 failure,
+                            const HashedSignature *signature)
+{
+    const Failure *standing = triage->failures->pdata[0];
+    if (!standing->issue)
+        return;
+    guint32 issue = registry_find(&matcher->records, standing->issue);
+    Match *match = move_to_front(triage, standing->issue);
+    if (match->same_failure && match->verdict == VERDICT_DUPLICATE)
+        return;
+    match->verdict = VERDICT_DUPLICATE;
+    match->same_failure = TRUE;
+    float likeness = likeness_to_issue(matcher, issue, failure, signature);
+    match->probability = match->same_probability = likeness > 0 ? likeness : 1;
+    if (likeness == 0)
+        g_ptr_array_add(match->reasons, reason_new("it is the issue on record for this failure"));
+}
+
 /* A closed issue is no duplicate for its failure alone: that may be back, or be a new bug. */
 static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *report)
 {
@@ -63,20 +111,7 @@ static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *re
     }
 }
 
-static Match *move_to_front(Triage *triage, const char *id)
-{
-    guint place = 0;
-    while (place < triage->matches->len &&
-           !g_str_equal(((Match *)triage->matches->pdata[place])->id, id))
-        place++;
-    if (place == triage->matches->len)
-        triage_add_match(triage, id, 1);
-    g_ptr_array_insert(triage->matches, 0, g_ptr_array_steal_index(triage->matches, place));
-    g_ptr_array_set_size(triage->matches, (int)MIN(triage->matches->len, TRIAGE_MAX_MATCHES));
-    return triage->matches->pdata[0];
-}
-
-void findings_confirm(const Matcher *matcher, Triage *triage, const Report *report)
+static void lead_with_confirmed(const Matcher *matcher, Triage *triage, const Report *report)
 {
     for (guint i = 0; !triage->as_filed && i < report->decisions->len; i++) {
         const Decision *decision = report->decisions->pdata[i];
@@ -108,6 +143,9 @@ void findings_fill(Matcher *matcher, Triage *triage, const Report *report)
             continue;
         listed[count++] = number;
         g_ptr_array_add(triage->failures, finding(matcher, number, triage, report, signature));
+        if (count == 1 && report->kind == REPORT_BUILD)
+            lead_with_issue(matcher, triage, number, &hashed);
     }
     weigh_fixes(matcher, triage, report);
+    lead_with_confirmed(matcher, triage, report);
 }

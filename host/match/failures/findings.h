@@ -11,5 +11,3 @@ guint32 failure_for(const Matcher *matcher, guint32 record, const HashedSignatur
 /* Sets the triage's `failures`, from its signatures. A closed issue with the same failure stays a
  * duplicate only if the report lacks its fix. */
 void findings_fill(Matcher *matcher, Triage *triage, const Report *report);
-/* Puts first the links that a person has confirmed. Call it once the others have their reasons. */
-void findings_confirm(const Matcher *matcher, Triage *triage, const Report *report);
