@@ -12,7 +12,7 @@ static void try_repository(Flow *flow, json_t *index)
     repository_refresh(flow);
     api_call(flow, &(Call){.url = url, .list = TRUE});
     g_autofree char *runs = g_strconcat("/actions/runs?", query, NULL);
-    if (*site_list(&flow->github->site, "workflows"))
+    if (github_reads_runs(flow->github))
         api_call(flow, &(Call){.url = runs});
 }
 

@@ -140,6 +140,10 @@ void *github_start(const CmHost *host, CmSource *source)
     github->attachment_prefixes = g_ptr_array_new_with_free_func(g_free);
     github->webhook_secret = host->secret(source, "webhook_secret");
     github->login = g_strdup(site_text(&github->site, "login"));
+    if (*site_list(&github->site, "workflows") && !host->secret(source, "token") &&
+        !host->secret(source, "app_key"))
+        github_log(github, CM_LOG_INFO,
+                   "workflow runs are left out, since their logs need a token");
     if (check_numbers(github) && read_addresses(github) && auth_start(github) &&
         read_repositories(github) && read_milestone_pattern(github) && links_start(github))
         return github;

@@ -5,6 +5,11 @@ gboolean github_is_anonymous(const GitHub *github)
     return !github->app_key && !github->site.host->secret(github->site.source, "token");
 }
 
+gboolean github_reads_runs(const GitHub *github)
+{
+    return *site_list(&github->site, "workflows") && !github_is_anonymous(github);
+}
+
 static void clear_flow(Flow *flow)
 {
     json_decref(flow->writers);

@@ -90,6 +90,8 @@ enum { OVERLAP_SECONDS = 60 };
 #define github_log(github, level, ...) site_log(&(github)->site, level, __VA_ARGS__)
 
 gboolean github_is_anonymous(const GitHub *github);
+/* `workflows` names some, and there is a token, without which GitHub gives no log. */
+gboolean github_reads_runs(const GitHub *github);
 
 /* Its repository is at first the section's first. */
 Flow *github_flow_new(GitHub *github, CmTask *task);

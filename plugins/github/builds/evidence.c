@@ -27,7 +27,7 @@ static void on_download(Flow *flow, const Answer *answer, json_t *part)
         download_warn_of_limits(flow, answer);
     } else if (answer->outcome != CM_GONE) {
         /* A spent quota answers 403 too, so even that may pass. */
-        if (!flag_at(part, "overdue") && !github_is_anonymous(flow->github)) {
+        if (!flag_at(part, "overdue")) {
             answer_fail(flow, answer);
             flow->core.outcome = answer->outcome == CM_WAIT ? CM_WAIT : CM_RETRY;
             return;

@@ -17,7 +17,7 @@ gboolean run_is_watched(const Flow *flow, const json_t *run)
     const char *const names[] = {text_at(run, "name"), path, file, stem};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (site_list_matches(site, "workflows", names[i]))
-            return number_at(run, "id") > 0;
+            return github_reads_runs(flow->github) && number_at(run, "id") > 0;
     return FALSE;
 }
 

@@ -236,7 +236,7 @@ static void open_round_if_due(Flow *flow)
         repository->failed = FALSE;
         repository->walked_afresh = FALSE;
         repository->runs_walked_afresh = FALSE;
-        repository->runs_due = live && *site_list(&github->site, "workflows");
+        repository->runs_due = live && github_reads_runs(github);
     }
     if (round->failure)
         github_log(github, CM_LOG_WARNING, "%s", round->failure);

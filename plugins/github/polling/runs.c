@@ -288,8 +288,8 @@ void runs_live_slice(Flow *flow)
 gboolean runs_history_is_due(Flow *flow)
 {
     const json_t *history = json_object_get(state(flow), "history");
-    return *site_list(&flow->github->site, "workflows") && !flow->repository->runs_refused &&
-           history && !flag_at(history, "done");
+    return github_reads_runs(flow->github) && !flow->repository->runs_refused && history &&
+           !flag_at(history, "done");
 }
 
 void runs_history_slice(Flow *flow)
