@@ -26,7 +26,7 @@ static gssize read_block(void *context, const void **bytes)
 
 static void print_field(const char *label, const char *value)
 {
-    g_autofree char *line = value ? text_one_line(value, 300) : NULL;
+    g_autofree char *line = value ? text_one_line(value, 1000) : NULL;
     if (line)
         printf("  %-12s%s\n", label, line);
 }
@@ -57,11 +57,18 @@ static void print_text(const char *name, const Signature *signature)
     print_field("VM version", signature->vm_version);
     print_field("GC", signature->gc);
     print_field("vmState", signature->vm_state);
+    print_field("vendor", signature->vendor);
+    print_field("OS", signature->os);
+    print_field("flags", signature->flags);
+    print_field("memory", signature->memory);
+    print_field("container", signature->memory_limit);
+    print_field("heap", signature->heap);
     print_field("commits", signature->commit_range);
     for (guint i = 0; i < signature->references->len; i++)
         print_field(i ? "" : "references", signature->references->pdata[i]);
     printf("  %-12s%d\n", "log line", signature->log_line);
     print_field("fingerprint", signature->fingerprint);
+    print_field("hint", signature->hint);
 }
 
 static void print_json(const char *name, const Signature *signature)

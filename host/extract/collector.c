@@ -19,7 +19,8 @@ struct Collector {
     Job *job;
     GPtrArray *found;
     GHashTable *by_fingerprint;
-    Found *last;     /* what the latest draft became, or was folded into */
+    Found *last; /* what the latest draft became, or was folded into */
+    Found *last_crash;
     char *test;      /* the one running */
     char *next_test; /* named by a verdict whose details are still to come */
     int next_test_line;
@@ -65,7 +66,7 @@ static void forget(Collector *collector, guint place)
     const Draft *draft = draft_at(collector, place);
     g_hash_table_remove(collector->by_fingerprint, draft->signature->fingerprint);
     collector->counts[draft->rank]--;
-    collector->last = NULL;
+    collector->last = collector->last_crash = NULL;
     g_ptr_array_remove_index(collector->found, place);
 }
 
@@ -224,6 +225,8 @@ static void add_one(Collector *collector, Draft *taken, const char *excerpt)
     if (found) {
         note_place(collector, found, line, depth);
         collector->last = found;
+        if (found->draft->rank == RANK_CRASH)
+            collector->last_crash = found;
     }
 }
 
@@ -262,6 +265,17 @@ void collector_add(Collector *collector, Draft *draft, const char *excerpt)
         g_clear_pointer(&collector->next_test, g_free);
 }
 
+void collector_read_detail(Collector *collector, const char *line)
+{
+    Found *crash = collector->last_crash;
+    if (!crash || !crash->excerpt || strlen(crash->excerpt) > 2 * MAX_EXCERPT_BYTES)
+        return;
+    g_autofree char *kept = details_worth_keeping(hints_detail_rules(rules_hints(collector->rules)),
+                                                  line, crash->excerpt);
+    if (kept)
+        keep_excerpt(collector, crash, kept);
+}
+
 void collector_start_test(Collector *collector, const char *test)
 {
     if (test)
@@ -271,7 +285,7 @@ void collector_start_test(Collector *collector, const char *test)
     collector->test = g_strdup(test);
     g_clear_pointer(&collector->next_test, g_free);
     collector->test_start = collector->unnamed_start = collector->found->len;
-    collector->last = NULL;
+    collector->last = collector->last_crash = NULL;
 }
 
 void collector_pass_test(Collector *collector, const char *test)
@@ -385,6 +399,8 @@ gboolean collector_finish(Collector *collector, Findings *findings)
         const char *test = found->draft->signature->test;
         if (found->excerpt && *found->excerpt &&
             findings->excerpts->len < MAX_STORED_EXCERPT_BYTES) {
+            g_string_append_printf(findings->excerpts, EXCERPT_LINE "%d]\n",
+                                   found->draft->signature->log_line);
             if (test && found->draft->rank != RANK_VERDICT)
                 g_string_append_printf(findings->excerpts, "TEST: %s\n", test);
             g_string_append_printf(findings->excerpts, "%s" EXCERPT_BREAK "\n", found->excerpt);
@@ -395,6 +411,7 @@ gboolean collector_finish(Collector *collector, Findings *findings)
             found->draft->signature->line = top->line;
         }
         draft_summarise(found->draft);
+        hints_explain(rules_hints(collector->rules), found->draft->signature, found->excerpt);
         g_ptr_array_add(findings->signatures, g_steal_pointer(&found->draft->signature));
     }
     gboolean whole = !collector->overflowed;

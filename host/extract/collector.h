@@ -12,6 +12,8 @@ Collector *collector_new(const Rules *rules, Job *job);
 /* Takes the draft and its causes. `excerpt` holds the lines that it was read from. */
 void collector_add(Collector *collector, Draft *draft, const char *excerpt);
 void collector_add_guess(Collector *collector, Draft *guess, guint step, const char *excerpt);
+/* Keeps what the line says of the latest crash's surroundings. */
+void collector_read_detail(Collector *collector, const char *line);
 /* Later failures are this test's. NULL ends the test, or a file. */
 void collector_start_test(Collector *collector, const char *test);
 /* Forgets what the current test logged, if it is the one named. */

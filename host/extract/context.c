@@ -42,13 +42,10 @@ static Pattern patterns[FACTS] = {
               NULL},
 };
 
-const char *const context_triggers[] = {"Running on ",     "remotely on ",
-                                        "openjdk version", "java version",
-                                        "J9 VM",           "Running test",
-                                        "Passed test: ",   "_PASSED",
-                                        "TEST: ",          "RESULT: Passed",
-                                        "[ RUN ",          " OK ] ",
-                                        EXCERPT_BREAK,     NULL};
+const char *const context_triggers[] = {
+    "Running on ",  "remotely on ",  "openjdk version", "java version", "J9 VM",
+    "Running test", "Passed test: ", "_PASSED",         "TEST: ",       "RESULT: Passed",
+    "[ RUN ",       " OK ] ",        EXCERPT_BREAK,     EXCERPT_LINE,   NULL};
 
 struct Context {
     char *values[FACTS];

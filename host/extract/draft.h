@@ -42,6 +42,7 @@ struct Draft {
     gboolean wraps;   /* it has a cause, which says more */
     gboolean handled; /* set by the rules: the stack holds a signal handler, so its thread failed */
     gboolean generic; /* its format says that nothing in it is particular to one bug */
+    gboolean stock;   /* its header is that of many bugs, so only its callers tell which */
     int log_offset;   /* of the line that says most, from the one being read */
     guint depth;      /* frames in the text, kept or not */
     GPtrArray *places; /* until the rules have chosen the top frame */

@@ -15,6 +15,10 @@ static void extract_texts(const Rules *rules, const KnownIssues *known, const ch
     gboolean block = texts[1] && known_issue_block_present(texts[1]);
     Scan *scan =
         scan_new(rules, block ? NULL : known, id ? id : "the text", &(LogFacts){.failed = failed});
+    int title_lines = 2;
+    for (const char *at = texts[0]; at && (at = strchr(at, '\n')); at++)
+        title_lines++;
+    scan_skip_lines(scan, title_lines);
     for (int i = 0; i < 2; i++) {
         if (texts[i])
             scan_feed(scan, texts[i], strlen(texts[i]));
@@ -28,14 +32,6 @@ static void extract_texts(const Rules *rules, const KnownIssues *known, const ch
     for (guint i = signatures->len; i-- > 0;)
         if (!((Signature *)signatures->pdata[i])->own)
             g_ptr_array_remove_index(signatures, i);
-    /* Lines count from the body's first, and the title shares that number. */
-    int above = 2;
-    for (const char *at = texts[0]; at && (at = strchr(at, '\n')); at++)
-        above++;
-    for (guint i = 0; i < findings->signatures->len; i++) {
-        Signature *signature = findings->signatures->pdata[i];
-        signature->log_line = MAX(signature->log_line - above, 1);
-    }
     g_ptr_array_extend_and_steal(signatures, findings->signatures);
     findings->signatures = signatures_new();
     g_ptr_array_set_size(claims, 0);

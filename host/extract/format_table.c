@@ -4,6 +4,7 @@
 #include "extract/context.h"
 #include "extract/described/description.h"
 #include "extract/format.h"
+#include "extract/formats/apple_ips.h"
 
 extern const Format dotnet_format;
 extern const Format dotnet_runtime_format;
@@ -82,12 +83,16 @@ static void add_coded(FormatTable *table, const Format *format, const char *cons
     g_array_append_vals(table->rows, &(Row){.coded = format}, 1);
 }
 
-FormatTable *format_table_new(const GPtrArray *descriptions)
+FormatTable *format_table_new(const GPtrArray *descriptions, const GPtrArray *detail_triggers)
 {
     FormatTable *table = g_new(FormatTable, 1);
     *table = (FormatTable){g_array_new(FALSE, FALSE, sizeof(Row)), triggers_new()};
     add_coded(table, NULL, context_triggers);
     add_coded(table, NULL, mark_triggers);
+    for (guint i = 0; i < detail_triggers->len; i++)
+        triggers_add(table->triggers, detail_triggers->pdata[i], DETAIL_TRIGGER);
+    g_array_append_vals(table->rows, &(Row){0}, 1);
+    add_coded(table, NULL, (const char *const[]){APPLE_IPS_TRIGGER, NULL});
     for (Turn turn = 0; turn < TURNS; turn++) {
         for (guint i = 0; i < descriptions->len; i++)
             if (turn_of(descriptions->pdata[i]) == turn)

@@ -5,12 +5,12 @@
 #include "extract/triggers.h"
 
 /* The owners of triggers that are no format's. Any other is a format's place in the table. */
-enum { CONTEXT_TRIGGER, MARK_TRIGGER };
+enum { CONTEXT_TRIGGER, MARK_TRIGGER, DETAIL_TRIGGER, JSON_REPORT_TRIGGER };
 
 typedef struct FormatTable FormatTable;
 
-/* `descriptions` outlast the table. */
-FormatTable *format_table_new(const GPtrArray *descriptions);
+/* Both lists outlast the table. */
+FormatTable *format_table_new(const GPtrArray *descriptions, const GPtrArray *detail_triggers);
 void format_table_free(FormatTable *table);
 const Triggers *format_table_triggers(const FormatTable *table);
 /* What the format at `place` reads at the current line, or NULL. */

@@ -162,6 +162,12 @@ gboolean lines_is_flagged(Lines *lines, int offset)
     return line && line->flagged;
 }
 
+gboolean lines_is_used(Lines *lines, int offset)
+{
+    const Line *line = line_at(lines, lines->current + offset);
+    return line && line->used;
+}
+
 void lines_claim(Lines *lines, int offset)
 {
     int place = lines->current + offset;
@@ -254,6 +260,11 @@ gboolean lines_advance(Lines *lines, const char *limit, const char **resume)
 const char *lines_raw_at(Lines *lines, int offset)
 {
     return line_at(lines, lines->current + (lines_get(lines, offset) ? offset : 0))->raw;
+}
+
+const char *lines_raw_end(const Lines *lines)
+{
+    return lines->end;
 }
 
 /* A long run that came to nothing is used up, or it would be read again from each of its lines. */

@@ -6,6 +6,8 @@
 
 /* Stands between excerpts, and ends any stack. */
 #define EXCERPT_BREAK "[…]"
+/* Starts an excerpt, before the `log_line` of its failure and a closing bracket. */
+#define EXCERPT_LINE "[…line "
 
 typedef struct Lines Lines;
 
@@ -17,6 +19,8 @@ gboolean lines_take(Lines *lines, int offset, Pattern *pattern, Groups *groups);
 gboolean lines_seek(Lines *lines, int from, int to, Pattern *pattern, Groups *groups);
 /* Whether the CI service flagged the line as an error. */
 gboolean lines_is_flagged(Lines *lines, int offset);
+/* Whether the line is part of a failure that was read before. */
+gboolean lines_is_used(Lines *lines, int offset);
 void lines_claim(Lines *lines, int offset);
 /* A line less the prefix that it shares in shape with `header`'s line, such as a time stamp. */
 const char *lines_unprefixed(Lines *lines, int offset, const Groups *header);
@@ -33,6 +37,7 @@ void lines_open_at_last(Lines *lines, const char *start, const char *end);
 gboolean lines_advance(Lines *lines, const char *limit, const char **resume);
 /* Where a line is in the raw text. One outside the text counts as the current line. */
 const char *lines_raw_at(Lines *lines, int offset);
+const char *lines_raw_end(const Lines *lines);
 void lines_drop_claims(Lines *lines);
 /* Marks the lines taken as used, and appends them to `excerpt` (unless NULL) up to `most` bytes. */
 void lines_commit(Lines *lines, GString *excerpt, gsize most);

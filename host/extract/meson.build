@@ -4,7 +4,10 @@ host_sources += files('clean.c', 'collector.c', 'context.c', 'draft.c', 'extract
 host_sources += files(
   'described/captures.c',
   'described/catalogue.c',
+  'described/definitions.c',
   'described/description.c',
+  'described/reading.c',
+  'formats/apple_ips.c',
   'formats/dotnet.c',
   'formats/dotnet_runtime.c',
   'formats/go.c',
@@ -17,6 +20,8 @@ host_sources += files(
   'formats/prose.c',
   'formats/python.c',
   'formats/rust.c',
+  'hints/details.c',
+  'hints/hints.c',
   'formats/pytest.c',
 )
 host_dependencies += [dependency('libpcre2-8'), dependency('libarchive'),

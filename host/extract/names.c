@@ -79,8 +79,13 @@ char *name_native(const Groups *groups, int group)
         return g_strndup(symbol, skip_brackets(symbol + 1, '[', ']') - symbol);
     if (*symbol == '<' || strchr(symbol, '$'))
         symbol = plain_rust(symbol);
+    /* Swift's closure goes by the function that holds it. */
+    PATTERN(closure, "#\\d+ (?:.* )?in (?=[A-Za-z_])");
+    Groups found;
+    const char *start =
+        symbol + (strchr(symbol, '#') && pattern_find(&closure, symbol, &found) ? found.end[0] : 0);
     GString *name = g_string_new(NULL);
-    for (const char *at = symbol; *at && *at != '+' && *at != '@';) {
+    for (const char *at = start; *at && *at != '+' && *at != '@';) {
         if (g_str_has_suffix(name->str, "operator") && !g_ascii_isalnum(*at) && *at != '_') {
             gsize before = name->len;
             at = append_operator(name, at);
@@ -109,7 +114,6 @@ char *name_native(const Groups *groups, int group)
     }
     if (g_str_has_prefix(name->str, "::"))
         g_string_erase(name, 0, 2);
-    Groups found;
     if (pattern_find(&suffix, name->str, &found))
         g_string_truncate(name, found.start[0]);
     if (!strcspn(name->str, "?") || g_str_has_prefix(name->str, "0x"))
@@ -177,7 +181,7 @@ char *name_file(const Groups *groups, int group)
 
 char *name_module(const Groups *groups, int group)
 {
-    PATTERN(extension, "(?i)(?:-\\d[\\d.]*|(?:\\.\\d+)+)?\\.(?:so|dll|dylib|jnilib|exe"
+    PATTERN(extension, "(?i)(?:-\\d[\\d.]*|(?:\\.\\d+)+)?\\.(?:so|dll|dylib|jnilib|node|exe"
                        "|a)(?:[.(][\\w.()-]*)?$");
     char *name = name_file(groups, group);
     Groups found;
@@ -227,12 +231,27 @@ char *name_signal(const Groups *groups, int group)
                                              {"trap", "SIGTRAP"},
                                              {"breakpoint", "SIGTRAP"},
                                              {"single_step", "SIGTRAP"},
-                                             {"80000003", "SIGTRAP"}};
+                                             {"80000003", "SIGTRAP"},
+                                             {"bad pointer", "SIGSEGV"},
+                                             {"c0000094", "SIGFPE"},
+                                             {"c0000409", "SIGABRT"},
+                                             {"c0000374", "SIGABRT"},
+                                             {"40000015", "SIGABRT"}};
+    /* 7 is Linux's number for a bus error, and 10 is macOS's. */
+    static const char *const numbered[] = {
+        [4] = "SIGILL", [5] = "SIGTRAP", [6] = "SIGABRT", [7] = "SIGBUS",
+        [8] = "SIGFPE", [10] = "SIGBUS", [11] = "SIGSEGV"};
+    enum { EXIT_STATUS_OF_SIGNALS = 128 };
     PATTERN(posix, "\\bSIG[A-Z]{3,6}\\b");
     g_autofree char *text = group_text(groups, group);
     Groups found;
     if (pattern_find(&posix, text, &found))
         return group_text(&found, 0);
+    guint64 number = 0;
+    if (text && g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT8, &number, NULL)) {
+        number %= EXIT_STATUS_OF_SIGNALS;
+        return number < G_N_ELEMENTS(numbered) ? g_strdup(numbered[number]) : NULL;
+    }
     for (gsize i = 0; text && i < G_N_ELEMENTS(signals); i++)
         if (strcasestr(text, signals[i][0]))
             return g_strdup(signals[i][1]);

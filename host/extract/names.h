@@ -17,7 +17,8 @@ char *name_module(const Groups *groups, int group);
 /* A frame with no symbol: libjvm+0x5e4f18. The offset's group is hexadecimal. */
 char *name_unsymbolised(const Groups *groups, int module_group, int offset_group);
 char *name_in_module(const char *module, const char *offset);
-/* The POSIX signal for its name or a platform's words for it, such as "Segmentation error". */
+/* The POSIX signal for its name, its number, a shell's status or a platform's words for it, such as
+ * "Segmentation error". */
 char *name_signal(const Groups *groups, int group);
 /* The system and processor that a text names, as linux-aarch64, or the one that it has. */
 char *name_platform(const char *text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "extract/format_table.h"
+#include "extract/hints/hints.h"
 #include "extract/rules.h"
 
 /* Raised when the same text may get another fingerprint. */
@@ -25,3 +26,4 @@ char *rules_rename(const Rules *rules, char *name);
 /* NULL if no rule fits. */
 const char *rules_subsystem(const Rules *rules, const char *text);
 const FormatTable *rules_formats(const Rules *rules);
+const Hints *rules_hints(const Rules *rules);

@@ -24,7 +24,9 @@ struct Rules {
     GPtrArray *lists[RULE_KINDS];
     Pattern *shipped[RULE_KINDS]; /* each list's rules as one pattern, or NULL if there are none */
     Pattern *own[RULE_KINDS];
+    Definitions *definitions;
     Catalogue *catalogue;
+    Hints *hints;
     FormatTable *formats;
     GChecksum *checksum;
     const char *digest;
@@ -49,6 +51,8 @@ static void rules_clear(void *pointer)
     g_free(rules->answers);
     g_clear_pointer(&rules->formats, format_table_free);
     catalogue_free(rules->catalogue);
+    definitions_free(rules->definitions);
+    hints_free(rules->hints);
     g_checksum_free(rules->checksum);
 }
 
@@ -73,11 +77,13 @@ static gboolean add_rule(Rules *rules, const RuleLine *line, GError **error)
     PATTERN(form, "^(.*?)(?:\\s+=>\\s*(.*))?$");
     int kind = rule_word_place(line->keyword, keywords);
     Groups parts;
-    if (kind < 0 || !pattern_find(&form, line->value, &parts) || !group_is_set(&parts, 1))
-        return rule_line_fail(
-            line, error,
-            "a rule is skip, handler, stop, generic, ignore, infrastructure, rename or "
-            "subsystem, and a pattern; a format starts with \"format NAME\"");
+    if (kind < 0)
+        return rule_line_fail(line, error,
+                              "\"%s\" is no keyword of a rule (such as skip), a format (such as "
+                              "header) or a hint",
+                              line->keyword);
+    if (!pattern_find(&form, line->value, &parts) || !group_is_set(&parts, 1))
+        return rule_line_fail(line, error, "%s needs a pattern", line->keyword);
     if ((kind >= RULE_RENAME) != (parts.start[2] >= 0) ||
         (kind == RULE_SUBSYSTEM && !group_is_set(&parts, 2)))
         return rule_line_fail(line, error,
@@ -85,7 +91,7 @@ static gboolean add_rule(Rules *rules, const RuleLine *line, GError **error)
                               line->keyword);
     g_autofree char *written = group_text(&parts, 1);
     /* In a rule, braces around a name that is not defined are plain text. */
-    g_autofree char *expanded = catalogue_expand(rules->catalogue, line, written, NULL);
+    g_autofree char *expanded = definitions_expand(rules->definitions, line, written, NULL);
     const char *source = expanded ? expanded : written;
     Pattern *pattern = rule_line_pattern(line, source, error);
     if (pattern && !matches_part(kind)) {
@@ -109,13 +115,18 @@ static gboolean read_line(void *context, const RuleLine *line, GError **error)
                       (gssize)strlen(line->keyword) + 1);
     g_checksum_update(rules->checksum, (const guchar *)line->value,
                       (gssize)strlen(line->value) + 1);
+    if (g_str_equal(line->keyword, "define"))
+        return definitions_add(rules->definitions, line, error);
+    if (hints_know(line))
+        return hints_read(rules->hints, line, error);
     return catalogue_knows(line) ? catalogue_read(rules->catalogue, line, error)
                                  : add_rule(rules, line, error);
 }
 
 static gboolean end_file(void *context, GError **error)
 {
-    return catalogue_end_file(((Rules *)context)->catalogue, error);
+    Rules *rules = context;
+    return catalogue_end_file(rules->catalogue, error) && hints_end_file(rules->hints, error);
 }
 
 static gboolean combine(Rules *rules, RuleKind kind, gboolean own, GError **error)
@@ -139,12 +150,14 @@ static gboolean combine(Rules *rules, RuleKind kind, gboolean own, GError **erro
 
 Rules *rules_load(const char *shipped, const char *const *own, GError **error)
 {
-    static const char *const folders[] = {"rules", "formats"};
+    static const char *const folders[] = {"rules", "formats", "hints"};
     g_autoptr(Rules) rules = g_atomic_rc_box_new0(Rules);
     for (RuleKind kind = 0; kind < RULE_KINDS; kind++)
         rules->lists[kind] = g_ptr_array_new_with_free_func(rule_free);
     rules->answers = g_malloc0_n(REMEMBERED_ANSWERS, sizeof *rules->answers);
-    rules->catalogue = catalogue_new();
+    rules->definitions = definitions_new();
+    rules->catalogue = catalogue_new(rules->definitions);
+    rules->hints = hints_new();
     rules->checksum = g_checksum_new(G_CHECKSUM_SHA1);
     g_checksum_update(rules->checksum, (const guchar *)G_STRINGIFY(FINGERPRINT_VERSION), -1);
     const RuleReader reader = {read_line, end_file, rules};
@@ -159,7 +172,8 @@ Rules *rules_load(const char *shipped, const char *const *own, GError **error)
     for (RuleKind kind = 0; kind < RULE_KINDS; kind++)
         if (!combine(rules, kind, FALSE, error) || !combine(rules, kind, TRUE, error))
             return NULL;
-    rules->formats = format_table_new(catalogue_formats(rules->catalogue));
+    rules->formats = format_table_new(catalogue_formats(rules->catalogue),
+                                      detail_rules_triggers(hints_detail_rules(rules->hints)));
     rules->digest = g_checksum_get_string(rules->checksum);
     return g_steal_pointer(&rules);
 }
@@ -172,6 +186,11 @@ const char *rules_digest(const Rules *rules)
 const FormatTable *rules_formats(const Rules *rules)
 {
     return rules->formats;
+}
+
+const Hints *rules_hints(const Rules *rules)
+{
+    return rules->hints;
 }
 
 gboolean rules_match(const Rules *rules, RuleKind kind, const char *text)

@@ -6,8 +6,8 @@
 /* Immutable once loaded, and shared between threads. */
 typedef struct Rules Rules;
 
-/* `shipped` is the folder that holds rules/ and formats/. `own` (NULL, or ended by NULL) are the
- * user's files, or folders of them. An error names the file and line. */
+/* `shipped` is the folder that holds rules/, formats/ and hints/. `own` (NULL, or ended by NULL)
+ * are the user's files, or folders of them. An error names the file and line. */
 Rules *rules_load(const char *shipped, const char *const *own, GError **error);
 Rules *rules_ref(Rules *rules);
 void rules_unref(Rules *rules);

@@ -5,6 +5,7 @@
 #include "extract/causes/guess.h"
 #include "extract/clean.h"
 #include "extract/context.h"
+#include "extract/formats/apple_ips.h"
 #include "extract/formats/prose.h"
 #include "extract/line_numbers.h"
 #include "model/text.h"
@@ -32,6 +33,9 @@ struct Scan {
     Lines *lines;
     GArray *owners; /* of the triggers in the current line */
     LineNumbers *numbers;
+    int lines_above; /* those of a title, which do not count */
+    int given_line;  /* the `log_line` of an excerpt or a translation, or 0 */
+    gboolean translating;
     const GString *text; /* the window or the opening, whichever `lines` are in */
     GString *opening;    /* the text's start, where people say what happened */
     GString *excerpt;
@@ -67,12 +71,24 @@ Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name,
     return scan;
 }
 
+void scan_skip_lines(Scan *scan, int count)
+{
+    scan->lines_above = count;
+}
+
+static int line_number(Scan *scan, int offset)
+{
+    if (scan->given_line)
+        return scan->given_line;
+    const char *text = scan->text->str;
+    int line = line_numbers_at(scan->numbers, text, lines_raw_at(scan->lines, offset) - text);
+    return MAX(line - scan->lines_above, 1);
+}
+
 static void stamp(Scan *scan, Draft *draft)
 {
-    const char *text = scan->text->str;
     context_stamp(scan->context, draft->signature);
-    draft->signature->log_line =
-        line_numbers_at(scan->numbers, text, lines_raw_at(scan->lines, draft->log_offset) - text);
+    draft->signature->log_line = line_number(scan, draft->log_offset);
 }
 
 static gboolean collect(Scan *scan, Draft *draft)
@@ -105,6 +121,40 @@ static void follow_job(Scan *scan, Draft *(*read)(Job *, Lines *, guint *))
     collector_add_guess(scan->collector, guess, step, scan->excerpt->str);
 }
 
+static void read_line(Scan *scan);
+
+/* Reads the text form of a report that is in JSON. */
+static void read_translation(Scan *scan)
+{
+    g_autofree char *text = scan->translating ? NULL : apple_ips_as_text(scan->lines);
+    if (!text)
+        return;
+    lines_drop_claims(scan->lines);
+    Scan outer = *scan;
+    scan->given_line = line_number(scan, 0);
+    scan->translating = TRUE;
+    scan->lines = lines_new();
+    scan->owners = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (const char *at = text, *end = text + strlen(text); at < end;) {
+        lines_open(scan->lines, text, at, end);
+        while (lines_advance(scan->lines, end, &at))
+            read_line(scan);
+    }
+    lines_free(scan->lines);
+    g_array_unref(scan->owners);
+    *scan = outer;
+}
+
+static void read_context(Scan *scan, const char *line)
+{
+    if (!scan->translating && g_str_has_prefix(line, EXCERPT_LINE))
+        scan->given_line =
+            (int)MIN(g_ascii_strtoull(line + strlen(EXCERPT_LINE), NULL, 10), G_MAXINT / 2);
+    else if (!scan->translating && g_str_equal(line, EXCERPT_BREAK))
+        scan->given_line = 0;
+    context_read_line(scan->context, line, scan->collector);
+}
+
 static void read_line(Scan *scan)
 {
     const char *line = lines_get(scan->lines, 0);
@@ -114,7 +164,11 @@ static void read_line(Scan *scan)
     for (guint i = 0; i < scan->owners->len; i++) {
         guint owner = g_array_index(scan->owners, guint, i);
         if (owner == CONTEXT_TRIGGER)
-            context_read_line(scan->context, line, scan->collector);
+            read_context(scan, line);
+        else if (owner == DETAIL_TRIGGER)
+            collector_read_detail(scan->collector, line);
+        else if (owner == JSON_REPORT_TRIGGER)
+            read_translation(scan);
         else if (owner == MARK_TRIGGER)
             may_mark = TRUE;
         else if (collect(scan, format_table_read(formats, owner, scan->lines)))

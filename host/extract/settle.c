@@ -31,6 +31,16 @@ static guint past_unnamed_helpers(const GPtrArray *frames, guint first)
     return first;
 }
 
+/* With no symbols, a handler's own helpers end at the C library's return from the signal. */
+static guint past_signal_return(const GPtrArray *frames, guint first, const Rules *rules)
+{
+    for (guint i = first;
+         i < MIN(frames->len, first + UNNAMED_HELPERS + 1) && strstr(frames->pdata[i], "+0x"); i++)
+        if (rules_match(rules, RULE_SKIP, frames->pdata[i]))
+            return i + 1;
+    return first;
+}
+
 static void choose_top(Draft *draft, const char *frame)
 {
     for (guint i = 0; draft->places && !draft->top && i < draft->places->len; i++)
@@ -44,6 +54,8 @@ static void settle_frames(Draft *draft, const Rules *rules)
     GPtrArray *kept = draft->signature->frames = names_new();
     guint first = frames_of_handler(read, rules);
     draft->handled |= first > 0;
+    if (first)
+        first = past_signal_return(read, first, rules);
     if (!draft->sited && g_strcmp0(draft->signature->kind, "assert") == 0)
         first = past_unnamed_helpers(read, first);
     draft->sited &= read->len && !rules_match(rules, RULE_HANDLER, read->pdata[0]);
@@ -114,9 +126,10 @@ static char *message_template(const char *message)
 }
 
 /* A library's file that reports its callers' failures is no site of theirs. */
-static gboolean has_own_site(const Signature *signature, const Rules *rules)
+static gboolean has_own_site(const Draft *draft, const Rules *rules)
 {
-    return signature->file && !rules_match(rules, RULE_GENERIC, signature->file);
+    const char *file = draft->signature->file;
+    return file && !draft->stock && !rules_match(rules, RULE_GENERIC, file);
 }
 
 static void add_part(GString *parts, const char *part)
@@ -127,7 +140,7 @@ static void add_part(GString *parts, const char *part)
 static char *fingerprint_of(const Draft *draft, const Rules *rules)
 {
     const Signature *signature = draft->signature;
-    gboolean own_site = has_own_site(signature, rules);
+    gboolean own_site = has_own_site(draft, rules);
     g_autofree char *template = message_template(signature->message);
     g_autoptr(GString) parts = g_string_new(signature->kind);
     if (own_site)
@@ -156,8 +169,10 @@ static gboolean is_generic(const Draft *draft, const Rules *rules)
     if (draft->generic || draft->rank == RANK_VERDICT || draft->wraps ||
         rules_match(rules, RULE_GENERIC, signature->kind))
         return TRUE;
-    if (has_own_site(signature, rules) && signature->line)
+    if (has_own_site(draft, rules) && signature->line)
         return FALSE;
+    if (draft->stock && frames->len <= 1)
+        return TRUE;
     if (frames->len == 0)
         return !signature->message || rules_match(rules, RULE_GENERIC, signature->message);
     return (frames->len == 1 || draft->brief) && (rules_match(rules, RULE_SKIP, frames->pdata[0]) ||

@@ -26,6 +26,13 @@ typedef struct {
     char *vm_version; /* OpenJ9's own, such as 0.48.0 */
     char *gc;
     char *vm_state;
+    char *vendor; /* of the JDK */
+    char *os;
+    char *flags;        /* those that tune the VM, with spaces between */
+    char *memory;       /* the machine's, such as "15.5 GB" */
+    char *memory_limit; /* a container's */
+    char *heap;         /* the most that it may take */
+    char *hint;         /* what kind of crash it is, and what to send or try */
     char *commit_range;
     GPtrArray *references; /* the issues and bugs that the text names, as it spells them */
     char *summary;

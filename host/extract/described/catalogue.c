@@ -6,7 +6,7 @@
 #include "extract/triggers.h"
 #include "model/text.h"
 
-enum { MAX_REACH = 5000, MAX_PATTERN_BYTES = 16 * 1024 };
+enum { MAX_REACH = 5000 };
 
 /* Where a keyword may stand. */
 enum { IN_FILE = 1, IN_FORMAT = 2, IN_STACK = 4, ANYWHERE = 7 };
@@ -16,7 +16,7 @@ struct Catalogue {
     GPtrArray *formats;
     GPtrArray *patterns;
     GHashTable *stacks;
-    GHashTable *definitions;
+    const Definitions *definitions;
     Description *block; /* the open one */
     int within;
     RuleLine opening;   /* for its path and number alone */
@@ -28,7 +28,7 @@ static const char *const rank_names[] = {[RANK_CRASH] = "crash",     [RANK_EXCEP
                                          [RANK_BUILD] = "build",     [RANK_VERDICT] = "verdict",
                                          [RANK_WRAPPER] = "wrapper", [RANK_PROSE] = NULL};
 static const char *const template_names[] = {"kind", "message", "test", NULL};
-static const char *const step_names[] = {"find", "goto", "unless", "take", "frames", NULL};
+static const char *const step_names[] = {"find", "goto", "unless", "cause", "take", "frames", NULL};
 
 static void description_free(void *pointer)
 {
@@ -42,6 +42,7 @@ static void description_free(void *pointer)
         g_ptr_array_unref(description->templates[field]);
     g_ptr_array_unref(description->stack.frames);
     g_ptr_array_unref(description->stack.places);
+    g_free(description->stack.function);
     g_free(description);
 }
 
@@ -61,7 +62,7 @@ static Description *description_new(const RuleLine *line)
     return description;
 }
 
-Catalogue *catalogue_new(void)
+Catalogue *catalogue_new(const Definitions *definitions)
 {
     Catalogue *catalogue = g_new(Catalogue, 1);
     *catalogue =
@@ -69,7 +70,7 @@ Catalogue *catalogue_new(void)
                     .formats = g_ptr_array_new(),
                     .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free),
                     .stacks = g_hash_table_new(g_str_hash, g_str_equal),
-                    .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                    .definitions = definitions,
                     .within = IN_FILE,
                     .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return catalogue;
@@ -81,7 +82,6 @@ void catalogue_free(Catalogue *catalogue)
     g_ptr_array_unref(catalogue->formats);
     g_ptr_array_unref(catalogue->patterns);
     g_hash_table_unref(catalogue->stacks);
-    g_hash_table_unref(catalogue->definitions);
     g_hash_table_unref(catalogue->groups);
     g_free(catalogue);
 }
@@ -102,59 +102,13 @@ static int choose(const RuleLine *line, const char *const *names, GError **error
     return place;
 }
 
-char *catalogue_expand(const Catalogue *catalogue, const RuleLine *line, const char *source,
-                       GError **error)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *at = source; *at && text->len <= MAX_PATTERN_BYTES;) {
-        gsize length = *at == '{' && g_ascii_isupper(at[1]) ? strspn(at + 1, G_CSET_A_2_Z "_") : 0;
-        if (!length || at[length + 1] != '}') {
-            /* An escape may have braces of its own, as \p{L} has. */
-            gsize plain = *at == '\\' && at[1] ? 2 + (strchr("pPx", at[1]) && at[2]) : 1;
-            g_string_append_len(text, at, (gssize)plain);
-            at += plain;
-            continue;
-        }
-        g_autofree char *name = g_strndup(at + 1, length);
-        const char *definition = g_hash_table_lookup(catalogue->definitions, name);
-        if (!definition) {
-            rule_line_fail(line, error, "{%s} is not defined above", name);
-            return NULL;
-        }
-        g_string_append_printf(text, "(?:%s)", definition);
-        at += length + 2;
-    }
-    if (text->len <= MAX_PATTERN_BYTES)
-        return g_strdup(text->str);
-    rule_line_fail(line, error, "the pattern is past the limit of %d bytes", MAX_PATTERN_BYTES);
-    return NULL;
-}
-
 static Pattern *compile(Catalogue *catalogue, const RuleLine *line, const char *source,
                         GError **error)
 {
-    if (!*source) {
-        rule_line_fail(line, error, "%s needs a pattern", line->keyword);
-        return NULL;
-    }
-    g_autofree char *expanded = catalogue_expand(catalogue, line, source, error);
-    if (!expanded)
-        return NULL;
-    g_autofree char *named_only = g_strconcat("(?nJ)", expanded, NULL);
-    Pattern *pattern = rule_line_pattern(line, named_only, error);
-    if (!pattern)
-        return NULL;
-    g_ptr_array_add(catalogue->patterns, pattern);
-    PATTERN(named, "\\(\\?P?<(\\w+)>");
-    Groups found = {0};
-    gsize length = strlen(expanded);
-    for (int count = 1; pattern_find_in(&named, expanded, length, found.end[0], &found); count++) {
-        if (count == MAX_GROUPS) {
-            rule_line_fail(line, error, "a pattern has at most %d named groups", MAX_GROUPS - 1);
-            return NULL;
-        }
-        g_hash_table_add(catalogue->groups, group_text(&found, 1));
-    }
+    Pattern *pattern =
+        definitions_compile(catalogue->definitions, line, source, catalogue->groups, error);
+    if (pattern)
+        g_ptr_array_add(catalogue->patterns, pattern);
     return pattern;
 }
 
@@ -221,19 +175,6 @@ static gboolean read_opening(Catalogue *catalogue, const RuleLine *line, GError 
     return TRUE;
 }
 
-static gboolean read_definition(Catalogue *catalogue, const RuleLine *line, GError **error)
-{
-    gsize length = strspn(line->value, G_CSET_A_2_Z "_");
-    if (!g_ascii_isupper(*line->value) || !g_ascii_isspace(line->value[length]))
-        return rule_line_fail(line, error, "define needs a name in capitals, and a pattern");
-    const char *source = rule_next_word(line->value);
-    if (!compile(catalogue, line, source, error))
-        return FALSE;
-    g_hash_table_insert(catalogue->definitions, g_strndup(line->value, length),
-                        catalogue_expand(catalogue, line, source, NULL));
-    return TRUE;
-}
-
 static gboolean read_triggers(Catalogue *catalogue, const RuleLine *line, GError **error)
 {
     g_auto(GStrv) literals = NULL;
@@ -260,11 +201,18 @@ static gboolean read_pattern(Catalogue *catalogue, const RuleLine *line, GError 
 
 static gboolean read_template(Catalogue *catalogue, const RuleLine *line, GError **error)
 {
-    if (!*line->value)
-        return rule_line_fail(line, error, "%s needs a text", line->keyword);
     int field = MAX(rule_word_place(line->keyword, template_names), 0);
+    if (!*line->value && field != TEMPLATE_KIND)
+        return rule_line_fail(line, error, "%s needs a text", line->keyword);
     g_ptr_array_add(catalogue->block->templates[field], g_strdup(line->value));
     return TRUE;
+}
+
+static gboolean read_function(Catalogue *catalogue, const RuleLine *line, GError **error)
+{
+    g_free(catalogue->block->stack.function);
+    catalogue->block->stack.function = g_strdup(line->value);
+    return *line->value || rule_line_fail(line, error, "function needs a text");
 }
 
 /* Reads the number that `text` starts with. */
@@ -287,10 +235,14 @@ static gboolean read_step(Catalogue *catalogue, const RuleLine *line, GError **e
     g_autofree char *verb =
         step.needed ? g_strndup(line->value, strcspn(line->value, " \t")) : g_strdup(line->keyword);
     int kind = rule_word_place(verb, step_names);
-    if (kind < 0 || (step.needed && (kind == STEP_UNLESS || kind == STEP_TAKE)))
+    if (kind < 0 || (step.needed && kind >= STEP_UNLESS && kind != STEP_FRAMES))
         return rule_line_fail(line, error, "need stands before find, goto or frames");
     step.kind = (StepKind)kind;
-    if (!read_reach(line, text, step.kind >= STEP_TAKE ? 0 : -MAX_REACH, &step.reach, error))
+    if (!read_reach(line, text,
+                    step.kind == STEP_CAUSE  ? 1
+                    : step.kind >= STEP_TAKE ? 0
+                                             : -MAX_REACH,
+                    &step.reach, error))
         return FALSE;
     text = rule_next_word(text);
     if (step.kind == STEP_FRAMES) {
@@ -339,7 +291,9 @@ static gboolean read_gap(Catalogue *catalogue, const RuleLine *line, GError **er
 static gboolean read_flag(Catalogue *catalogue, const RuleLine *line, GError **error)
 {
     Description *block = catalogue->block;
-    *(g_str_equal(line->keyword, "leads") ? &block->leads : &block->generic) = TRUE;
+    *(g_str_equal(line->keyword, "leads")   ? &block->leads
+      : g_str_equal(line->keyword, "stock") ? &block->stock
+                                            : &block->generic) = TRUE;
     return !*line->value || rule_line_fail(line, error, "%s stands alone", line->keyword);
 }
 
@@ -350,13 +304,13 @@ static const struct Keyword {
 } keywords[] = {
     {"format", ANYWHERE, read_opening},
     {"stack", ANYWHERE, read_opening},
-    {"define", ANYWHERE, read_definition},
     {"trigger", IN_FORMAT, read_triggers},
     {"header", IN_FORMAT, read_pattern},
     {"end", IN_FORMAT, read_pattern},
     {"rank", IN_FORMAT, read_rank},
     {"class", IN_FORMAT, read_class},
     {"generic", IN_FORMAT, read_flag},
+    {"stock", IN_FORMAT, read_flag},
     {"leads", IN_FORMAT, read_flag},
     {"kind", IN_FORMAT, read_template},
     {"message", IN_FORMAT, read_template},
@@ -365,10 +319,12 @@ static const struct Keyword {
     {"find", IN_FORMAT, read_step},
     {"goto", IN_FORMAT, read_step},
     {"unless", IN_FORMAT, read_step},
+    {"cause", IN_FORMAT, read_step},
     {"take", IN_FORMAT, read_step},
     {"frames", IN_FORMAT, read_step},
     {"frame", IN_FORMAT | IN_STACK, read_pattern},
     {"place", IN_FORMAT | IN_STACK, read_pattern},
+    {"function", IN_FORMAT | IN_STACK, read_function},
     {"order", IN_FORMAT | IN_STACK, read_order},
     {"names", IN_FORMAT | IN_STACK, read_names},
     {"gap", IN_FORMAT | IN_STACK, read_gap},

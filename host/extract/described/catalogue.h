@@ -1,19 +1,16 @@
-/* The formats, shared stacks and named patterns that files describe, read a line at a time. */
+/* The formats and shared stacks that files describe, read a line at a time. */
 #pragma once
 
+#include "extract/described/definitions.h"
 #include "extract/described/description.h"
-#include "extract/rule_files.h"
 
 typedef struct Catalogue Catalogue;
 
-Catalogue *catalogue_new(void);
+Catalogue *catalogue_new(const Definitions *definitions);
 void catalogue_free(Catalogue *catalogue);
 /* Whether the line is one for `catalogue_read`, and no rule. */
 gboolean catalogue_knows(const RuleLine *line);
 gboolean catalogue_read(Catalogue *catalogue, const RuleLine *line, GError **error);
-/* The source with each {NAME} replaced by its definition, or NULL. */
-char *catalogue_expand(const Catalogue *catalogue, const RuleLine *line, const char *source,
-                       GError **error);
 /* Fails if the file's last block is not whole. */
 gboolean catalogue_end_file(Catalogue *catalogue, GError **error);
 /* Of Description, in the order read. */

@@ -1,194 +1,75 @@
 /* Follows a description's steps through the lines around its header. */
 #include "extract/described/description.h"
 
-#include <string.h>
-
-#include "extract/described/captures.h"
-#include "extract/formats/java.h"
-#include "extract/formats/native_stack.h"
+#include "extract/described/reading.h"
 #include "extract/names.h"
 
-typedef struct {
-    const Description *description;
-    Lines *lines;
-    Groups header;
-    Captures captures;
-    int cursor;   /* the line that steps count from */
-    Draft *stack; /* holds the frames, once some are read */
-} Reading;
+enum { MAX_CAUSES = 8 };
 
-const StackShape *coded_stack(const char *name)
-{
-    static const StackShape native = {.read = native_stack_read, .names = NAMES_NATIVE};
-    static const StackShape java = {.read = java_read_stack, .names = NAMES_JAVA};
-    return g_str_equal(name, "native") ? &native : g_str_equal(name, "java") ? &java : NULL;
-}
+static Draft *read_at(const Description *description, Lines *lines, int origin, int depth);
 
-static Pattern *first_to_fit(const GPtrArray *patterns, const char *line, Groups *groups)
-{
-    for (guint i = 0; i < patterns->len; i++)
-        if (pattern_find(patterns->pdata[i], line, groups))
-            return patterns->pdata[i];
-    return NULL;
-}
-
-/* NULL past the text, an excerpt or the description's `end`. */
-static const char *line_at(const Reading *reading, int offset)
-{
-    const char *line = lines_get(reading->lines, offset);
-    if (!line || offset == 0)
-        return line;
-    if (g_str_equal(line, EXCERPT_BREAK))
-        return NULL;
-    line = lines_unprefixed(reading->lines, offset, &reading->header);
-    return first_to_fit(reading->description->ends, line, NULL) ? NULL : line;
-}
-
-/* No search goes past the next failure of its own sort, so a text's cost stays linear. */
-static gboolean is_another_header(const Reading *reading, int offset)
-{
-    const GPtrArray *triggers = reading->description->triggers;
-    const char *line = lines_get(reading->lines, offset);
-    for (guint i = 0; offset != 0 && i < triggers->len; i++)
-        if (strstr(line, triggers->pdata[i]))
-            return first_to_fit(reading->description->headers, line, NULL) != NULL;
-    return FALSE;
-}
-
-static gboolean search(Reading *reading, const Step *step)
+/* Sets `offset` to the nearest line that fits. A search never passes the header. */
+static gboolean search(const Reading *reading, const Step *step, int *offset, Groups *groups)
 {
     int direction = (step->reach > 0) - (step->reach < 0);
     for (int distance = step->reach != 0; distance <= ABS(step->reach); distance++) {
-        int offset = reading->cursor + direction * distance;
-        const char *line = line_at(reading, offset);
-        Groups groups;
-        if (pattern_find(step->pattern, line, &groups)) {
-            if (step->kind != STEP_UNLESS)
-                lines_claim(reading->lines, offset);
-            if (step->kind == STEP_GOTO)
-                reading->cursor = offset;
-            captures_add(&reading->captures, step->pattern, &groups, offset);
+        *offset = reading->cursor + direction * distance;
+        const char *line = reading_line(reading, *offset);
+        if (pattern_find(step->pattern, line, groups))
             return TRUE;
-        }
-        if (!line || is_another_header(reading, offset))
+        if (!line || *offset == reading->origin || reading_meets_header(reading, *offset))
             break;
     }
     return FALSE;
 }
 
-static void take_cascade(Reading *reading, const Step *step)
+static gboolean find(Reading *reading, const Step *step)
 {
-    const char *line = NULL;
-    for (int last = reading->cursor, offset = last + 1;
-         offset - last <= step->reach && (line = line_at(reading, offset)); offset++)
-        if (pattern_find(step->pattern, line, NULL))
-            lines_claim(reading->lines, last = offset);
-}
-
-/* A frame goes by its function, else by its module and offset, else by its file. */
-static char *frame_name(const Captures *captures, NameStyle style)
-{
-    static char *(*const spellings[])(const Groups *, int) = {[NAMES_PLAIN] = group_text,
-                                                              [NAMES_NATIVE] = name_native,
-                                                              [NAMES_JAVA] = name_java,
-                                                              [NAMES_DOTNET] = name_managed};
-    char *name = captures_name(captures, "function", spellings[style]);
-    if (name)
-        return name;
-    g_autofree char *module = captures_name(captures, "module", name_module);
-    g_autofree char *offset = captures_text(captures, "offset");
-    return module && offset ? name_in_module(module, offset) : NULL;
-}
-
-static gboolean capture_line(const Reading *reading, const GPtrArray *patterns, int offset,
-                             Captures *captures)
-{
+    int offset = 0;
     Groups groups;
-    Pattern *pattern =
-        patterns->len ? first_to_fit(patterns, line_at(reading, offset), &groups) : NULL;
-    if (!pattern)
+    if (!search(reading, step, &offset, &groups))
         return FALSE;
-    captures_add(captures, pattern, &groups, offset);
     lines_claim(reading->lines, offset);
+    captures_add(&reading->captures, step->pattern, &groups, offset);
+    if (step->kind == STEP_GOTO)
+        reading->cursor = offset;
     return TRUE;
 }
 
-static Place *place_of(const Captures *captures, NameStyle style)
+static void read_cause(Reading *reading, const Step *step)
 {
-    Place *place = g_new(Place, 1);
-    *place = (Place){frame_name(captures, style), captures_name(captures, "module", name_module),
-                     captures_name(captures, "file", name_file), captures_number(captures, "line")};
-    if (!place->frame)
-        place->frame = g_strdup(place->file);
-    return place;
+    int offset = 0;
+    if (!reading->cause && reading->depth < MAX_CAUSES && search(reading, step, &offset, NULL))
+        reading->cause = read_at(reading->description, reading->lines, offset, reading->depth + 1);
+    if (reading->cause)
+        lines_claim(reading->lines, offset);
 }
 
-/* Returns the offset after the stack's last line. */
-static int read_described_stack(Reading *reading, const Step *step)
+static void take_cascade(Reading *reading, const Step *step)
 {
-    const StackShape *shape = step->stack;
-    g_autoptr(GPtrArray) places = g_ptr_array_new();
-    int from = reading->cursor + (step->reach > 0), after = from;
-    for (int offset = from; (after > from && offset - after <= shape->gap) ||
-                            (!places->len && offset - from < MAX(step->reach, 1));
-         offset++) {
-        Captures captures;
-        captures.count = 0;
-        if (!capture_line(reading, shape->frames, offset, &captures)) {
-            if (!line_at(reading, offset) || is_another_header(reading, offset))
-                break;
-            continue;
-        }
-        offset += capture_line(reading, shape->places, offset + 1, &captures);
-        after = offset + 1;
-        if (captures.count)
-            g_ptr_array_add(places, place_of(&captures, shape->names));
-    }
-    for (guint i = 0; i < places->len; i++)
-        draft_add_place(reading->stack,
-                        places->pdata[shape->innermost_last ? places->len - 1 - i : i]);
-    return after;
-}
-
-/* How many lines after the cursor a stack may start on. */
-static int open_reach(const Reading *reading, int reach)
-{
-    int open = 0;
-    while (open < reach && line_at(reading, reading->cursor + open + 1) &&
-           !is_another_header(reading, reading->cursor + open + 1))
-        open++;
-    return open;
-}
-
-static gboolean read_frames(Reading *reading, const Step *step)
-{
-    if (!reading->stack)
-        reading->stack = draft_new(reading->description->name, NULL, reading->description->rank);
-    const GPtrArray *frames = reading->stack->signature->frames;
-    if (frames->len)
-        return TRUE;
-    int after =
-        step->stack->read
-            ? step->stack->read(reading->stack, reading->lines, reading->cursor + (step->reach > 0),
-                                step->reach ? open_reach(reading, step->reach) - 1 : 0)
-            : read_described_stack(reading, step);
-    if (frames->len)
-        reading->cursor = after - 1;
-    return frames->len > 0;
+    const char *line = NULL;
+    for (int offset = reading->cursor + 1;
+         offset - reading->cursor <= step->reach && (line = reading_line(reading, offset));
+         offset++)
+        if (pattern_find(step->pattern, line, NULL))
+            lines_claim(reading->lines, reading->cursor = offset);
 }
 
 static gboolean follow(Reading *reading, const Step *step)
 {
     switch (step->kind) {
     case STEP_UNLESS:
-        return !search(reading, step);
+        return !search(reading, step, &(int){0}, NULL);
+    case STEP_CAUSE:
+        read_cause(reading, step);
+        return TRUE;
     case STEP_TAKE:
         take_cascade(reading, step);
         return TRUE;
     case STEP_FRAMES:
-        return read_frames(reading, step) || !step->needed;
+        return reading_take_stack(reading, step) || !step->needed;
     default:
-        return search(reading, step) || !step->needed;
+        return find(reading, step) || !step->needed;
     }
 }
 
@@ -205,7 +86,7 @@ static char *field_text(const Reading *reading, const char *name, TemplateField 
 static void add_named_frame(const Reading *reading, Draft *draft)
 {
     GPtrArray *frames = draft->signature->frames;
-    char *name = frame_name(&reading->captures, reading->description->stack.names);
+    char *name = stack_frame_name(&reading->captures, &reading->description->stack);
     if (name && !g_ptr_array_find_with_equal_func(frames, name, g_str_equal, NULL))
         g_ptr_array_insert(frames, 0, name);
     else
@@ -220,8 +101,12 @@ static void fill_draft(const Reading *reading, Draft *draft)
     char *kind = captures_name(captures, "signal", name_signal);
     if (!kind)
         kind = field_text(reading, "kind", TEMPLATE_KIND);
-    if (kind || description->rank != RANK_STACK)
-        draft_set_kind(draft, kind ? kind : g_strdup("failure"));
+    if (!kind && description->rank != RANK_STACK)
+        kind = g_strdup("failure");
+    if (kind && *kind)
+        draft_set_kind(draft, kind);
+    else
+        g_free(kind);
     if (captures_find(captures, "file")) {
         g_free(signature->file);
         signature->file = captures_name(captures, "file", name_file);
@@ -241,22 +126,25 @@ static void fill_draft(const Reading *reading, Draft *draft)
     if (description->class >= 0)
         signature->class = (FailureClass)description->class;
     draft->generic = description->generic;
+    draft->stock = description->stock;
+    draft->cause = reading->cause;
     draft->leads = description->leads;
     const Capture *said = captures_find(captures, "message");
-    draft->log_offset = said ? said->offset : 0;
+    draft->log_offset = said ? said->offset : reading->origin;
 }
 
-Draft *description_read(const Description *description, Lines *lines)
+static Draft *read_at(const Description *description, Lines *lines, int origin, int depth)
 {
     Groups groups;
-    Pattern *header = first_to_fit(description->headers, lines_get(lines, 0), &groups);
+    Pattern *header = patterns_first_fit(description->headers, lines_get(lines, origin), &groups);
     if (!header)
         return NULL;
-    Reading reading = {.description = description, .lines = lines, .header = groups};
-    captures_add(&reading.captures, header, &groups, 0);
+    Reading reading = {description, lines, origin, depth, groups, .cursor = origin};
+    captures_add(&reading.captures, header, &groups, origin);
     for (guint i = 0; i < description->steps->len; i++) {
         if (!follow(&reading, &g_array_index(description->steps, Step, i))) {
             draft_free(reading.stack);
+            draft_free(reading.cause);
             return NULL;
         }
     }
@@ -264,4 +152,9 @@ Draft *description_read(const Description *description, Lines *lines)
         reading.stack ? reading.stack : draft_new(description->name, NULL, description->rank);
     fill_draft(&reading, draft);
     return draft;
+}
+
+Draft *description_read(const Description *description, Lines *lines)
+{
+    return read_at(description, lines, 0, 0);
 }

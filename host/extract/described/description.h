@@ -12,12 +12,13 @@ typedef struct {
     ReadStack read;    /* set for a stack that is written in C, which has nothing else */
     GPtrArray *frames; /* of Pattern */
     GPtrArray *places;
+    char *function; /* a template, for a name that is in several groups */
     NameStyle names;
     gboolean innermost_last;
     int gap;
 } StackShape;
 
-typedef enum { STEP_FIND, STEP_GOTO, STEP_UNLESS, STEP_TAKE, STEP_FRAMES } StepKind;
+typedef enum { STEP_FIND, STEP_GOTO, STEP_UNLESS, STEP_CAUSE, STEP_TAKE, STEP_FRAMES } StepKind;
 
 typedef struct {
     StepKind kind;
@@ -41,6 +42,7 @@ typedef struct {
     Rank rank;
     int class; /* a FailureClass, or -1 for its rank's */
     gboolean generic;
+    gboolean stock;
     gboolean leads;
 } Description;
 

@@ -71,6 +71,10 @@ static Draft *exception_from(const Groups *groups)
     Groups found;
     if (message && strpbrk(message, "\"<]`") && pattern_find(&markup, message, &found))
         message[found.start[0]] = '\0';
+    /* Where lines ran together, the next one's prefix follows the message. */
+    char *last = message ? strrchr(message, '[') : NULL;
+    if (last && g_str_has_suffix(last, "]") && g_strstr_len(groups->text, groups->start[1], last))
+        *last = '\0';
     /* Some loggers print a missing message. */
     if (g_strcmp0(message, "null") == 0)
         g_clear_pointer(&draft->signature->message, g_free);

@@ -1,4 +1,6 @@
 /* OpenJ9's javacore files. One that a person asked for holds no failure. */
+#include <string.h>
+
 #include "extract/formats/java.h"
 #include "extract/formats/openj9.h"
 #include "extract/names.h"
@@ -7,11 +9,10 @@ enum { HEADER_LINES = 120, THREAD_LEAD = 12, THREAD_GAP = 4 };
 
 static char *signal_of(const Groups *groups, int group)
 {
-    static const char *const signals[] = {
-        [4] = "SIGILL", [5] = "SIGTRAP", [6] = "SIGABRT", [7] = "SIGBUS",
-        [8] = "SIGFPE", [10] = "SIGBUS", [11] = "SIGSEGV"};
-    guint64 number = g_ascii_strtoull(groups->text + groups->start[group], NULL, 16);
-    return number < G_N_ELEMENTS(signals) ? g_strdup(signals[number]) : name_signal(groups, group);
+    g_autofree char *decimal = g_strdup_printf(
+        "%" G_GUINT64_FORMAT, g_ascii_strtoull(groups->text + groups->start[group], NULL, 16));
+    char *name = name_signal(&(Groups){decimal, {0}, {(int)strlen(decimal)}}, 0);
+    return name ? name : name_signal(groups, group);
 }
 
 static void read_fault(Lines *lines, Draft *draft)

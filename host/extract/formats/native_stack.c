@@ -14,7 +14,7 @@ enum {
 
 enum { NUMBER = 1, MODULE, FUNCTION, OFFSET };
 
-typedef enum { LLDB, ANDROID, SANITIZER, GDB, MACOS, GLIBC, STYLES } Style;
+typedef enum { LLDB, ANDROID, SANITIZER, GDB, CHROMIUM, NODE, MACOS, GLIBC, STYLES } Style;
 
 /* lldb puts an inlined function after the one that holds it. */
 static Pattern styles[STYLES] = {
@@ -30,10 +30,16 @@ static Pattern styles[STYLES] = {
     [GDB] = {"(?<![\\w&])#(\\d+) (?|(?:0x\\w+ |<hex> )?in ()(.+)|()(<signal handler called>)|()([^ "
              "(]+(?:[ (].*?)? \\(.*))",
              NULL},
-    [MACOS] = {"(?:^| )(\\d{1,3}):? (?!at |on |of )([^ \\d][^ ]*(?: [A-Z]\\w*)?) 0x[0-9a-f]{6,} "
+    [CHROMIUM] = {"(?<![\\w&])#(\\d+) 0x[0-9a-f]{6,} ()(.+)", NULL},
+    [NODE] = {"(?:^| )(\\d{1,3}): (?|0x[0-9a-f]{5,}(?: |$)(?=(?:.*\\[([^\\]]+)\\]$)?)(?!- |@ "
+              ")(?:\\[.*|(.*?)(?: \\[[^\\]]*\\])?)$"
+              "|[0-9A-F]{16} ()(.+)|()([^ ].*\\)(?: const)?) \\[[^\\]]*node\\]$)",
+              NULL},
+    [MACOS] = {"(?:^| )(\\d{1,3}):? (?!at |on |of )([^ \\d][^ ]*(?: [A-Z]\\w*)?) 0x[0-9a-f]{4,} "
                "(?|(?:0x\\w+|0|\\2) \\+ ()(\\d+)|(.+))",
                NULL},
-    [GLIBC] = {"()([\\w./+~-]*[/.][\\w.+-]++)(?:\\(([^()+ ]*)(?:\\+0x(\\w+))?\\) ?)?\\[0x\\w+\\]",
+    [GLIBC] = {"()([\\w./+~-]*[/.][\\w.+-]++)(?:\\((?|([^()+ ]*)|([^()+]+\\(.*\\)(?: "
+               "const)?)(?=\\+))(?:\\+0x(\\w+))?\\) ?)?\\[0x\\w+\\]",
                NULL},
 };
 
@@ -45,7 +51,7 @@ typedef struct {
 
 static gboolean parse_frame(const char *line, Frame *frame)
 {
-    for (frame->style = strchr(line, '#') ? LLDB : MACOS; frame->style < STYLES; frame->style++) {
+    for (frame->style = strchr(line, '#') ? LLDB : NODE; frame->style < STYLES; frame->style++) {
         if (pattern_find(&styles[frame->style], line, &frame->groups)) {
             frame->number = frame->style == GLIBC ? -1 : group_number(&frame->groups, NUMBER);
             return TRUE;
@@ -217,6 +223,19 @@ static gboolean suspended(const GPtrArray *frames)
     return FALSE;
 }
 
+/* A library moves between runs by whole pages, so an address's last three digits stay. */
+static void name_by_addresses(Draft *draft, Lines *lines, int first)
+{
+    PATTERN(unnamed, "#\\d+ 0x0*+[0-9a-f]{2,}?([0-9a-f]{3}) in \\?\\? \\(\\)(?: from ([^ ]+))?");
+    Groups groups;
+    for (int offset = first;
+         offset - first < CAUSE_DEPTH && pattern_find(&unnamed, lines_get(lines, offset), &groups);
+         offset++)
+        draft_add_placed_frame(draft, name_in_module("??", groups.text + groups.start[1]),
+                               name_module(&groups, 2), NULL);
+    draft->generic = draft->signature->frames->len > 0;
+}
+
 Draft *native_stack_read_bare(Lines *lines)
 {
     PATTERN(evidence, "0x[0-9a-f]{4}|<hex>| pc |\\) at [^ ]+:\\d|\\) from |frame #");
@@ -239,6 +258,8 @@ Draft *native_stack_read_bare(Lines *lines)
     g_autoptr(Draft) draft = draft_new("native", NULL, RANK_STACK);
     if (native_stack_read(draft, lines, first, 0) == first + 1 && frame.number != 0)
         return NULL;
+    if (!draft->signature->frames->len)
+        name_by_addresses(draft, lines, first);
     if (suspended(draft->signature->frames))
         g_ptr_array_set_size(draft->signature->frames, 0);
     if (!draft->signature->kind && native_stack_aborted(draft->signature->frames))

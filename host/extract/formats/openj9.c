@@ -151,6 +151,22 @@ static void read_assertion(Draft *draft, const Groups *groups)
         group_fill(&found, 1, &draft->signature->module);
 }
 
+/* The JIT says why its assertion failed on the line before the method that it was compiling. */
+static void add_detail(Lines *lines, const Groups *header, Signature *signature)
+{
+    PATTERN(compiling, "(?:^| )compiling \\S+ at level");
+    for (int offset = 1; offset < ASSERTION_LINES && signature->message; offset++) {
+        const char *detail = lines_unprefixed(lines, offset, header);
+        if (detail && !strstr(detail, "VMState: ") &&
+            lines_take(lines, offset + 1, &compiling, NULL)) {
+            g_autofree char *condition = signature->message;
+            signature->message = g_strconcat(condition, ": ", detail, NULL);
+            lines_claim(lines, offset);
+            return;
+        }
+    }
+}
+
 static Draft *read_openj9(Lines *lines)
 {
     PATTERN(state, "VMState: 0x([0-9A-Fa-f]+)");
@@ -171,6 +187,7 @@ static Draft *read_openj9(Lines *lines)
     } else if (pattern_find(&jit_assertion, line, &groups)) {
         read_assertion(draft, &groups);
         set_jit(signature);
+        add_detail(lines, &groups, signature);
         if (lines_seek(lines, 1, ASSERTION_LINES, &state, &groups))
             openj9_set_state(signature, &groups, 1);
     } else if (pattern_find(&return_address, line, &groups)) {

@@ -101,6 +101,8 @@ static int read_accounts(Draft *draft, Lines *lines)
         lines_claim(lines, offset);
         after = offset + 1;
     }
+    /* Such a panic only unwinds after an error, so its site is that of the error reporter. */
+    draft->stock = signature->message && g_str_has_suffix(signature->message, "Any>") && !explained;
     return after;
 }
 
