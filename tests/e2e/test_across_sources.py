@@ -89,8 +89,8 @@ def test_standings_on_jira(bot, jira):
     bot.run("sync")
     for frames, version, standing in [
             (LOOPS, "21.0.3", "(open"),
-            (MARKING, "21.0.3", "(fixed in 21.0.5; this report is from 21.0.3, "),
-            (MARKING, "22.0.1", "(fixed in 23; this report is from 22.0.1, "),
+            (MARKING, "21.0.3", "(fixed in 21.0.5; this report is from 21.0.3)"),
+            (MARKING, "22.0.1", "(fixed in 23; this report is from 22.0.1)"),
             (MARKING, "21.0.6", "(fixed in 21.0.5; this report is from 21.0.6, so possibly a regr"),
             (MARKING, "24.0.1", "(fixed in 23; this report is from 24.0.1, so possibly a regr"),
             (LINKING, "21.0.3", "(closed")]:
@@ -106,7 +106,7 @@ def test_standings_on_github(bot, github, repository):
     github.configure(bot, r"post = true milestone_pattern = '^Release ([0-9.]+)'")
     bot.run("sync")
     cases = {"(open": (LOOPS, 1, "21.0.3"),
-             "(fixed in 21.0.5; this report is from 21.0.3, ": (MARKING, 2, "21.0.3"),
+             "(fixed in 21.0.5; this report is from 21.0.3)": (MARKING, 2, "21.0.3"),
              "(fixed in 21.0.5; this report is from 21.0.6, so possibly a regression":
                  (MARKING, 3, "21.0.6")}
     numbers = {standing: repository.open_issue("It crashed", fenced(*case))

@@ -126,7 +126,7 @@ def test_codeowners_is_read_from_the_first_place_that_has_one(bot, github, repos
     ("JDK 21.0.5", "fixed in 21.0.5; this report is from 21.0.4"),
     ("JDK 23, JDK 21.0.5", "fixed in 21.0.5; this report is from 21.0.4"),
     ("JDK 21.0.2", "regression"),
-    ("Backlog", "(closed,"),
+    ("Backlog", "(closed)"),
 ])
 def test_a_match_says_how_it_stands(bot, github, repository, milestone, standing):
     if milestone:
@@ -156,7 +156,6 @@ def test_serve_and_replay_give_the_same_answers(bot, github, sample):
     def percent(answer):
         return f"{min(round(answer['probability'] * 100), 99)}%)"
     assert links(comment, sample, int(match["id"].partition("#")[2]))
-    assert f", {percent(match)}" in comment
     assert f"`{component['name']}` ({percent(component)}" in comment
     assert f"`{assignee['name']}` ({percent(assignee)}" in comment
     assert bot.json_lines("triage", "--json", sample.page_of(number)) == [replayed]

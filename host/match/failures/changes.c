@@ -27,17 +27,13 @@ void log_occurrence(Matcher *matcher, guint32 occurrence)
     append(matcher, occurrence | OCCURRENCE_BIT);
 }
 
+/* Only a cluster's last entry is visited, when all of its members have been placed. */
 void log_cluster(Matcher *matcher, guint32 number)
 {
-    const guint32 *log = log_words(matcher);
-    Cluster *cluster = cluster_at(&matcher->catalogue, number);
-    gboolean waits = cluster->logged >= FIRST_CHANGE + log[VISITED] &&
-                     cluster->logged < matcher->catalogue.changes->len &&
-                     log[cluster->logged] == number;
-    if (!number || waits)
+    if (!number)
         return;
-    cluster->logged = matcher->catalogue.changes->len;
     append(matcher, number);
+    cluster_at(&matcher->catalogue, number)->logged = matcher->catalogue.changes->len - 1;
 }
 
 void log_members(Matcher *matcher, guint32 cluster)
@@ -99,7 +95,7 @@ guint matcher_visit_changes(Matcher *matcher, guint most, const ChangeVisitor *v
         guint32 change = log[FIRST_CHANGE + i];
         if (change & OCCURRENCE_BIT)
             visit_occurrence(matcher, change & ~OCCURRENCE_BIT, visitor);
-        else
+        else if (cluster_at(&matcher->catalogue, change)->logged == i)
             visit_cluster(matcher, change, visitor);
     }
     return count;

@@ -1,6 +1,5 @@
 #include "match/failures/findings.h"
 
-#include "match/duplicates/verdict.h"
 #include "match/failures/blame.h"
 #include "match/failures/issues.h"
 #include "match/failures/joining.h"
@@ -104,9 +103,7 @@ static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *re
         if (!match->same_failure || match->verdict != VERDICT_DUPLICATE ||
             !record_at(matcher, issue)->closed)
             continue;
-        FixPresence fix = fix_in_report(matcher, issue, report, triage->signatures);
-        gboolean by_words = report->kind == REPORT_ISSUE && match->probability >= LIKELY_DUPLICATE;
-        if (fix == FIX_INCLUDED || (fix == FIX_UNKNOWN && !by_words))
+        if (fix_in_report(matcher, issue, report, triage->signatures) != FIX_LACKED)
             match->verdict = VERDICT_RELATED;
     }
 }
