@@ -3,6 +3,7 @@
 #include "model/text.h"
 #include "runtime/source.h"
 #include "runtime/task.h"
+#include "store/passing_logs.h"
 
 enum { PAUSE_BYTES = 4 << 20, RESUME_BYTES = 1 << 20 };
 
@@ -10,6 +11,10 @@ struct CmExtraction {
     CmTask *task;
     Bot *bot;
     char *name;
+    char *job; /* or NULL */
+    LogFacts facts;
+    gboolean started;
+    gboolean fed;
     GThread *thread;
     gboolean has_result;
     CmEvidenceCallback done;
@@ -29,6 +34,7 @@ struct CmExtraction {
     GBytes *current;
     char *evidence;
     char *problem;
+    char *digest; /* of the job's last passing log, which may be this one */
 };
 
 static void tell_drained(void *context)
@@ -84,14 +90,49 @@ static void hand_over(void *context)
     extraction->done(extraction->context, evidence, extraction->problem);
 }
 
-static void after_reading(void *context)
+static void end_reading(void *context)
 {
     CmExtraction *extraction = context;
-    g_thread_join(extraction->thread);
     extraction->has_result = TRUE;
     if (extraction->done)
         task_soon(extraction->task, hand_over, extraction);
     task_let_go(extraction->task);
+}
+
+static const char *source_name_of(const CmExtraction *extraction)
+{
+    return task_source(extraction->task)->policy->source;
+}
+
+/* A digest only sharpens a guess, so failing to load or save one is no error. */
+static void load_digest(Engine *engine, void *context)
+{
+    CmExtraction *extraction = context;
+    Store *store = engine_store(engine);
+    extraction->digest = passing_logs_find(store, source_name_of(extraction), extraction->job);
+    extraction->facts.passing_digest = extraction->digest;
+    store_check(store, NULL);
+}
+
+static void save_digest(Engine *engine, void *context)
+{
+    const CmExtraction *extraction = context;
+    Store *store = engine_store(engine);
+    store_begin(store);
+    passing_logs_put(store, source_name_of(extraction), extraction->job, extraction->digest);
+    store_commit(store, NULL);
+}
+
+static void after_reading(void *context)
+{
+    CmExtraction *extraction = context;
+    g_thread_join(extraction->thread);
+    if (extraction->facts.make_digest && extraction->digest && extraction->fed &&
+        !task_has_ended(extraction->task))
+        engine_thread_post(extraction->bot->thread, JOB_IN_TURN, save_digest, end_reading,
+                           extraction);
+    else
+        end_reading(extraction);
 }
 
 static char *describe(const Findings *findings)
@@ -113,21 +154,34 @@ static void *read_all(void *context)
     g_autoptr(KnownIssues) known = NULL;
     engine_extraction_tools(extraction->bot->engine, &rules, &known);
     g_autoptr(Findings) findings =
-        extract_stream(rules, known, extraction->name, NULL, read_block, extraction);
+        extract_stream(rules, known, extraction->name, &extraction->facts, read_block, extraction);
     g_clear_pointer(&extraction->current, g_bytes_unref);
     extraction->evidence = describe(findings);
+    if (extraction->facts.make_digest)
+        extraction->digest = g_steal_pointer(&findings->digest);
     extraction->problem = findings->problems->len ? g_strdup(findings->problems->pdata[0]) : NULL;
     abandon(extraction);
     loop_queue_post(extraction->bot->loop_queue, after_reading, extraction);
     return NULL;
 }
 
+static void start_thread(void *context)
+{
+    CmExtraction *extraction = context;
+    extraction->thread = g_thread_new("extract", read_all, extraction);
+}
+
 static void start_reading(CmExtraction *extraction)
 {
-    if (extraction->thread)
+    if (extraction->started)
         return;
+    extraction->started = TRUE;
     task_hold(extraction->task);
-    extraction->thread = g_thread_new("extract", read_all, extraction);
+    if (extraction->facts.failed)
+        engine_thread_post(extraction->bot->thread, JOB_URGENT, load_digest, start_thread,
+                           extraction);
+    else
+        start_thread(extraction);
 }
 
 static void extraction_free(void *context)
@@ -136,6 +190,8 @@ static void extraction_free(void *context)
     g_mutex_clear(&extraction->lock);
     g_cond_clear(&extraction->changed);
     g_free(extraction->name);
+    g_free(extraction->job);
+    g_free(extraction->digest);
     g_free(extraction->evidence);
     g_free(extraction->problem);
     g_free(extraction);
@@ -153,10 +209,20 @@ CmExtraction *extraction_open(CmTask *task, const char *name)
     return extraction;
 }
 
+void extraction_set_job(CmExtraction *extraction, const char *job, CmJobResult result)
+{
+    if (extraction->started || extraction->job || !job)
+        return;
+    extraction->job = g_strdup(job);
+    extraction->facts =
+        (LogFacts){.failed = result == CM_JOB_FAILED, .make_digest = result == CM_JOB_PASSED};
+}
+
 void extraction_feed(CmExtraction *extraction, const char *bytes, size_t length)
 {
     if (length == 0 || task_has_ended(extraction->task))
         return;
+    extraction->fed = TRUE;
     start_reading(extraction);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&extraction->lock);
     if (extraction->abandoned)

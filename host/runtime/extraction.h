@@ -5,6 +5,7 @@
 
 /* The `extract_` services of plugin.h. */
 CmExtraction *extraction_open(CmTask *task, const char *name);
+void extraction_set_job(CmExtraction *extraction, const char *job, CmJobResult result);
 void extraction_feed(CmExtraction *extraction, const char *bytes, size_t length);
 void extraction_finish(CmExtraction *extraction, CmEvidenceCallback done, void *context);
 

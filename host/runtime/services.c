@@ -126,6 +126,7 @@ const CmHost *source_services(void)
         .extract_finish = extraction_finish,
         .submit = task_submit,
         .problem = set_problem,
+        .extract_job = extraction_set_job,
     };
     return &services;
 }

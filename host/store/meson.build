@@ -9,6 +9,7 @@ host_sources += files(
   'listings.c',
   'occurrences.c',
   'outbox.c',
+  'passing_logs.c',
   'progress.c',
   'queues.c',
   'recurrences.c',

@@ -128,6 +128,9 @@ static const char *const format_2[] = {
     " WITHOUT ROWID;"
     "CREATE INDEX failures_by_issue ON failures (issue) WHERE issue NOT NULL;",
 
+    "CREATE TABLE passing_logs (key INTEGER PRIMARY KEY, source TEXT, job TEXT, digest TEXT,"
+    " UNIQUE (source, job));",
+
     NULL,
 };
 /* clang-format on */

@@ -19,8 +19,9 @@ static void scheduled_free(void *pointer)
 
 static void drop_steps(FlowCore *core)
 {
-    g_queue_clear_full(&core->fresh, scheduled_free);
-    g_queue_clear_full(&core->steps, scheduled_free);
+    while (core->fresh.length || core->steps.length)
+        g_queue_push_tail(&core->dropped,
+                          g_queue_pop_head(core->fresh.length ? &core->fresh : &core->steps));
 }
 
 static void flow_free(void *flow)
@@ -28,6 +29,7 @@ static void flow_free(void *flow)
     FlowCore *core = flow;
     g_clear_pointer(&core->current, scheduled_free);
     drop_steps(core);
+    g_queue_clear_full(&core->dropped, scheduled_free);
     if (core->clear)
         core->clear(flow);
     json_decref(core->events);
@@ -64,6 +66,11 @@ void flow_then(Flow *flow, Step step, json_t *data)
 void flow_then_with(Flow *flow, CmCallback step, void *state, GDestroyNotify release)
 {
     schedule(flow, (Scheduled){.callback = step, .state = state, .release = release});
+}
+
+void flow_then_release(Flow *flow, void *state, GDestroyNotify release)
+{
+    schedule(flow, (Scheduled){.state = state, .release = release});
 }
 
 void flow_suspend(Flow *flow)
@@ -233,7 +240,7 @@ void flow_run(void *flow)
     while (take_next_step(flow)) {
         if (core->current->step)
             core->current->step(flow, core->current->state);
-        else
+        else if (core->current->callback)
             core->current->callback(core->current->state);
         if (core->suspended)
             return;

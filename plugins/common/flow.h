@@ -30,6 +30,7 @@ typedef struct {
     /* The rest is flow.c's own. */
     GQueue steps;
     GQueue fresh;
+    GQueue dropped;
     Scheduled *current;
     gboolean suspended;
     CmCallback work;
@@ -52,8 +53,10 @@ void flow_run(void *flow);
 
 /* Keeps a reference to `data`, which may be NULL, until the step is over. */
 void flow_then(Flow *flow, Step step, json_t *data);
-/* The same for any state. `release`, unless NULL, is called when the step is over or dropped. */
+/* The same for any state. `release`, unless NULL, is called when the step is over. */
 void flow_then_with(Flow *flow, CmCallback step, void *state, GDestroyNotify release);
+/* Schedules the release of state that the steps before it share. */
+void flow_then_release(Flow *flow, void *state, GDestroyNotify release);
 
 /* A step may wait for one thing at a time: for the host, as below, or for a request (request.h).
  * The callback that follows is part of the same step, and may wait for another. */
@@ -64,7 +67,7 @@ void flow_resume(Flow *flow, CmCallback callback, void *context);
 void flow_work(Flow *flow, CmCallback work, CmCallback done, void *context);
 void flow_sleep(Flow *flow, guint64 milliseconds);
 
-/* Drops the remaining steps. */
+/* Drops the remaining steps. Their state is released when the task ends. */
 void flow_fail(Flow *flow, CmOutcome outcome, const char *format, ...) G_GNUC_PRINTF(3, 4);
 gboolean flow_has_failed(const Flow *flow);
 void flow_set_result(Flow *flow, CmOutcome outcome, const char *text);

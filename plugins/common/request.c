@@ -189,14 +189,29 @@ static void open_extraction(Exchange *exchange)
     exchange->extraction = core->site->host->extract_open(core->task, exchange->answer.address);
 }
 
+static void stream_log(Exchange *exchange, const CmRequest *request)
+{
+    const FlowCore *core = flow_core(exchange->flow);
+    CmRequest whole = *request;
+    whole.size = sizeof whole;
+    whole.sink = exchange->extraction;
+    core->site->host->request(core->task, &whole, NULL, log_arrived, exchange);
+}
+
 void request_log(Flow *flow, const CmRequest *request, AnswerHandler done, void *context)
 {
     Exchange *exchange = exchange_new(flow, request->url, done, context);
     open_extraction(exchange);
-    CmRequest whole = *request;
-    whole.size = sizeof whole;
-    whole.sink = exchange->extraction;
-    site_of(flow)->host->request(flow_core(flow)->task, &whole, NULL, log_arrived, exchange);
+    stream_log(exchange, request);
+}
+
+void request_job_log(Flow *flow, const CmRequest *request, const char *job, CmJobResult result,
+                     AnswerHandler done, void *context)
+{
+    Exchange *exchange = exchange_new(flow, request->url, done, context);
+    open_extraction(exchange);
+    site_of(flow)->host->extract_job(exchange->extraction, job, result);
+    stream_log(exchange, request);
 }
 
 void read_log(Flow *flow, const char *address, GBytes *log, AnswerHandler done, void *context)

@@ -24,6 +24,9 @@ void request_json(Flow *flow, const CmRequest *request, AnswerHandler done, void
 
 /* Streams a log, or an archive of logs, through extraction. The attachment's id is its address. */
 void request_log(Flow *flow, const CmRequest *request, AnswerHandler done, void *context);
+/* The same for the log of a CI job whose result is known: see `extract_job` in plugin.h. */
+void request_job_log(Flow *flow, const CmRequest *request, const char *job, CmJobResult result,
+                     AnswerHandler done, void *context);
 /* The same for bytes at hand. */
 void read_log(Flow *flow, const char *address, GBytes *log, AnswerHandler done, void *context);
 

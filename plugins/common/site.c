@@ -17,7 +17,7 @@ void site_clear(Site *site)
     g_hash_table_unref(site->warned);
 }
 
-gboolean site_set_url(Site *site, const char *option)
+char *site_read_url(const Site *site, const char *option)
 {
     const char *url = site_text(site, option);
     g_autoptr(GUri) parts = url ? g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL) : NULL;
@@ -25,10 +25,15 @@ gboolean site_set_url(Site *site, const char *option)
         g_uri_get_fragment(parts) || !site->host->allow(site->source, url, CM_ALLOW_CREDENTIALS)) {
         site_log(site, CM_LOG_ERROR,
                  "%s must be an http or https address, with no password or query", option);
-        return FALSE;
+        return NULL;
     }
-    site->url = g_strconcat(url, g_str_has_suffix(url, "/") ? "" : "/", NULL);
-    return TRUE;
+    return g_strconcat(url, g_str_has_suffix(url, "/") ? "" : "/", NULL);
+}
+
+gboolean site_set_url(Site *site, const char *option)
+{
+    site->url = site_read_url(site, option);
+    return site->url != NULL;
 }
 
 gboolean site_set_access(Site *site)

@@ -19,7 +19,10 @@ typedef struct {
 void site_init(Site *site, const CmHost *host, CmSource *source);
 void site_clear(Site *site);
 
-/* Allows requests to the address in that option, or logs what is wrong with it. */
+/* Allows requests to the address in that option, and returns it with a final slash for the caller
+ * to free. Or it logs what is wrong with the address, and returns NULL. */
+char *site_read_url(const Site *site, const char *option);
+/* The same for the site's own address. */
 gboolean site_set_url(Site *site, const char *option);
 /* Reads `user`, `token` and `attachment_hosts`. A token with no user is a bearer token. */
 gboolean site_set_access(Site *site);

@@ -6,11 +6,18 @@
 /* What Jenkins leaves unescaped in a path. */
 #define PLAIN_PUNCTUATION "!$&'()*+,=@"
 
-BuildAddress *build_address_new(const char *job, const char *configuration, gint64 number)
+static BuildAddress *build_address_new(const char *job, const char *configuration, gint64 number)
 {
     BuildAddress *address = g_new(BuildAddress, 1);
-    *address = (BuildAddress){g_strdup(job), g_strdup(configuration), number};
+    *address = (BuildAddress){g_strdup(job), g_strdup(configuration), number, FALSE};
     return address;
+}
+
+BuildAddress *build_address_copy(const BuildAddress *address)
+{
+    BuildAddress *copy = build_address_new(address->job, address->configuration, address->number);
+    copy->in_multibranch = address->in_multibranch;
+    return copy;
 }
 
 void build_address_free(BuildAddress *address)
@@ -124,16 +131,33 @@ char *build_url(const char *server, const BuildAddress *address)
     return g_string_free(url, FALSE);
 }
 
-char *api_url(const char *url, const char *tree)
+char *address_job_name(const BuildAddress *address)
 {
-    g_autofree char *escaped = g_uri_escape_string(tree, ",", FALSE);
-    return g_strconcat(url, "api/json?tree=", escaped, NULL);
+    g_autofree char *job =
+        address->in_multibranch ? g_path_get_dirname(address->job) : g_strdup(address->job);
+    return g_strjoin("/", job, address->configuration, NULL);
+}
+
+char *address_branch(const BuildAddress *address)
+{
+    const char *slash = address->in_multibranch ? strrchr(address->job, '/') : NULL;
+    return slash ? g_uri_unescape_string(slash + 1, NULL) : NULL;
+}
+
+gboolean is_multibranch_class(const char *class_name)
+{
+    return g_str_has_suffix(class_name, "MultiBranchProject");
+}
+
+gboolean pattern_names_job(const char *pattern, const char *job)
+{
+    return fnmatch(pattern, job, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
 }
 
 gboolean job_is_watched(const char *const *patterns, const char *job)
 {
     for (; *patterns; patterns++)
-        if (fnmatch(*patterns, job, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
+        if (pattern_names_job(*patterns, job))
             return TRUE;
     return FALSE;
 }

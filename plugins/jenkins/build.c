@@ -1,329 +1,337 @@
+/* Besides the builds that it owes, a job's ledger holds:
+ *
+ *   latest     {number, commit, attempt} of the newest build read
+ *   changed    by remote, the number of the newest build that had changes there
+ *   compared   by configuration, the number of the passing build whose console the host has */
 #include "build.h"
 
-#include "facts.h"
-#include "test_report.h"
+#include "changes.h"
+#include "evidence.h"
 
-#define BUILD_TREE                                                                                 \
-    STATE_TREE ",duration,builtOn,artifacts[relativePath],runs[number,url,result]," REVISION_TREE
+#define RUN_FIELDS STATE_FIELDS ",duration,builtOn"
+#define BUILD_FIELDS                                                                               \
+    RUN_FIELDS "," ARTIFACTS_FIELD "," ACTIONS_FIELD ",runs[url," RUN_FIELDS                       \
+               "],changeSet[" CHANGE_SET_FIELDS "],changeSets[" CHANGE_SET_FIELDS "]"
+#define EARLIER_BUILD_FIELDS                                                                       \
+    "number," ACTIONS_FIELD ",changeSet[items[commitId]],changeSets[items[commitId]]"
 
-enum { MAX_ARTIFACTS = 20, MAX_REPORT_BYTES_WITH_OUTPUT = 16 << 20 };
+/* How far back to look for a build that got as far as a checkout. */
+enum { MAX_BUILDS_BACK = 5 };
 
-struct BuildReader {
+typedef struct {
+    BuildResult result;
     BuildOrder order;
-    Client *client;
-    Site *site;
-    GQueue waiting; /* of BuildAddress */
-    json_t *reports;
-    gboolean in_matrix; /* what waits is the runs of the build that was asked for */
-    json_t *good;
-
     BuildAddress *address;
-    char *url;
+    Site *site;
     json_t *build;
-    json_t *report;
-    gboolean with_output;
-    GBytes *failed_tests;
-    size_t next_artifact;
-    int artifacts_read;
-    char *file_name;
-    char *file_url;
-};
+    json_t *subject; /* what all its runs' reports share */
+    gint64 previous_number;
+    gboolean good_is_own; /* the last good build is of no pull request */
+    json_t *failed_runs;
+} Reader;
 
-static void read_next_build(BuildReader *reader);
-static void read_test_report(BuildReader *reader);
-static void read_next_artifact(BuildReader *reader);
+/* A run that may have failed. */
+typedef struct {
+    Reader *reader;
+    BuildAddress *address;
+    json_t *listed; /* what its build says of it */
+} Run;
 
-static void clear_build(BuildReader *reader)
+static void reader_free(void *pointer)
 {
-    g_clear_pointer(&reader->address, build_address_free);
-    g_clear_pointer(&reader->url, g_free);
-    g_clear_pointer(&reader->build, json_decref);
-    g_clear_pointer(&reader->report, json_decref);
-    g_clear_pointer(&reader->failed_tests, g_bytes_unref);
-    g_clear_pointer(&reader->file_name, g_free);
-    g_clear_pointer(&reader->file_url, g_free);
-    reader->next_artifact = 0;
-    reader->artifacts_read = 0;
-    reader->with_output = TRUE;
-}
-
-void build_reader_free(BuildReader *reader)
-{
-    clear_build(reader);
-    g_queue_clear_full(&reader->waiting, (GDestroyNotify)build_address_free);
-    json_decref(reader->reports);
-    json_decref(reader->good);
+    Reader *reader = pointer;
+    reading_clear(&reader->result.reading);
+    json_decref(reader->result.reports);
+    build_address_free(reader->address);
+    json_decref(reader->build);
+    json_decref(reader->subject);
+    json_decref(reader->failed_runs);
     g_free(reader);
 }
 
-static void conclude(BuildReader *reader, BuildState state)
+static void run_free(void *pointer)
 {
-    reader->order.done(reader->order.context, state, reader->reports);
+    Run *run = pointer;
+    build_address_free(run->address);
+    g_free(run);
 }
 
-/* Whether reading goes on after the last request. If not, the reader has ended. */
-static gboolean carry_on(BuildReader *reader)
+static Flow *flow_of(const Reader *reader)
 {
-    const Client *client = reader->client;
-    if (!client->problem)
-        return TRUE;
-    gboolean lasting =
-        client->outcome == CM_GONE || (client->outcome == CM_REFUSED && client->status / 100 != 4);
-    if (client->outcome == CM_WAIT || !(lasting || reader->order.lenient)) {
-        conclude(reader, BUILD_UNREADABLE);
-        return FALSE;
-    }
-    client_warn(client);
-    return TRUE;
+    return reader->result.reading.flow;
 }
 
-static gint64 finishing_time(const json_t *build)
+static void get_build(Reader *reader, const BuildAddress *address, const char *fields,
+                      AnswerHandler done, void *context)
 {
-    guint64 start = number_at(build, "timestamp");
-    return (gint64)((start + number_at(build, "duration")) / 1000);
+    g_autofree char *url = build_url(reader->site->url, address);
+    jenkins_get(flow_of(reader), url, fields, done, context);
 }
 
-static void name_file(BuildReader *reader, const char *name, const char *path)
+static void get_earlier_build(Reader *reader, gint64 number, AnswerHandler done)
 {
-    g_free(reader->file_name);
-    g_free(reader->file_url);
-    reader->file_name = g_strdup(name);
-    reader->file_url = g_strconcat(reader->url, path, NULL);
+    const BuildAddress earlier = {.job = reader->address->job, .number = number};
+    get_build(reader, &earlier, EARLIER_BUILD_FIELDS, done, reader);
 }
 
-/* A Pipeline has no `builtOn`, and a job's name may give no platform: the logs may tell. */
-static void adopt_fact(json_t *report, const json_t *attachment, const char *key)
+static json_t *describe_run(const Reader *reader, const BuildAddress *address, const json_t *run)
 {
-    const json_t *signatures = json_object_get(attachment, "signatures");
-    for (size_t i = 0; !find_text(report, key) && i < json_array_size(signatures); i++)
-        set_text(report, key, find_text(json_array_get(signatures, i), key));
-}
+    g_autofree char *url = build_url(reader->site->url, address);
+    g_autofree char *job = address_job_name(address);
+    g_autofree char *full_name = g_strjoin("/", address->job, address->configuration, NULL);
+    g_autofree char *title = g_strdup_printf("%s #%" G_GINT64_FORMAT, full_name, address->number);
+    g_autofree char *platform = build_platform(run, address);
+    gboolean passed = build_ending(run) == ENDING_PASSED && !reader->order.any_state;
+    guint64 start = number_at(run, "timestamp");
 
-static gboolean attach(BuildReader *reader)
-{
-    if (!carry_on(reader))
-        return FALSE;
-    json_t *attachment = reader->client->reply;
-    if (attachment) {
-        set_text(attachment, "name", reader->file_name);
-        set_text(attachment, "url", reader->file_url);
-        adopt_fact(reader->report, attachment, "machine");
-        adopt_fact(reader->report, attachment, "platform");
-        json_array_append(json_object_get(reader->report, "attachments"), attachment);
-    }
-    return TRUE;
-}
-
-static void file_read(void *context)
-{
-    if (attach(context))
-        read_next_artifact(context);
-}
-
-static void read_next_artifact(BuildReader *reader)
-{
-    const json_t *artifacts = json_object_get(reader->build, "artifacts");
-    while (reader->next_artifact < json_array_size(artifacts) &&
-           reader->artifacts_read < MAX_ARTIFACTS) {
-        const char *path =
-            find_text(json_array_get(artifacts, reader->next_artifact++), "relativePath");
-        g_autofree char *name = path ? g_path_get_basename(path) : NULL;
-        if (!name || !site_list_matches(reader->site, "artifacts", name))
-            continue;
-        g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
-        g_autofree char *location = g_strconcat("artifact/", escaped, NULL);
-        name_file(reader, name, location);
-        reader->artifacts_read++;
-        client_get_log(reader->client, reader->file_url, file_read, reader);
-        return;
-    }
-    json_array_append(reader->reports, reader->report);
-    read_next_build(reader);
-}
-
-static void pick_failed_tests(void *context)
-{
-    BuildReader *reader = context;
-    reader->failed_tests = test_report_failures(reader->client->reply);
-    g_clear_pointer(&reader->client->reply, json_decref);
-}
-
-static void failed_tests_picked(void *context)
-{
-    BuildReader *reader = context;
-    name_file(reader, "test report", "testReport/");
-    if (reader->failed_tests)
-        client_read_log(reader->client, reader->file_url, reader->failed_tests, file_read, reader);
-    else
-        read_next_artifact(reader);
-}
-
-static void test_report_arrived(void *context)
-{
-    BuildReader *reader = context;
-    const Client *client = reader->client;
-    gboolean too_large = client->outcome == CM_REFUSED && client->status / 100 != 4;
-    if (too_large && reader->with_output) {
-        reader->with_output = FALSE;
-        read_test_report(reader);
-    } else if (client->outcome == CM_GONE) {
-        site_log(reader->site, CM_LOG_INFO, "%s: there is no test report", client->address);
-        read_next_artifact(reader);
-    } else if (carry_on(reader)) {
-        reader->site->host->work(client->task, pick_failed_tests, failed_tests_picked, reader);
-    }
-}
-
-static void read_test_report(BuildReader *reader)
-{
-    g_autofree char *page = g_strconcat(reader->url, "testReport/", NULL);
-    g_autofree char *tree = test_report_tree(reader->with_output);
-    g_autofree char *url = api_url(page, tree);
-    client_get_json(reader->client, url, reader->with_output ? MAX_REPORT_BYTES_WITH_OUTPUT : 0,
-                    test_report_arrived, reader);
-}
-
-static void console_read(void *context)
-{
-    if (attach(context))
-        read_test_report(context);
-}
-
-static json_t *describe_build(const BuildReader *reader)
-{
-    const BuildAddress *address = reader->address;
-    const char *project = site_project(reader->site);
-    g_autofree char *job = g_strjoin("/", address->job, address->configuration, NULL);
-    g_autofree char *title = g_strdup_printf("%s #%" G_GINT64_FORMAT, job, address->number);
-    g_autofree char *platform = build_platform(reader->build, address);
-    g_autofree char *range = build_commit_range(reader->build, reader->good, project);
-    const char *machine = find_text(reader->build, "builtOn");
-
-    json_t *report = json_pack("{ss ss s[]}", "event", "report", "kind", "build", "attachments");
-    set_text(report, "id", reader->url);
-    set_text(report, "url", reader->url);
-    set_text(report, "project", project);
-    set_text(report, "title", title);
+    json_t *report = build_subject(run, address, site_project(reader->site));
+    json_object_update(report, reader->subject);
+    set_text(report, "kind", "build");
+    set_text(report, "id", url);
+    set_text(report, "url", url);
+    set_text(report, "project", site_project(reader->site));
+    set_text(report, "result", passed ? "passed" : "failed");
+    set_text(report, "title", passed ? NULL : title);
     set_text(report, "job", job);
-    set_text(report, "machine", machine && *machine ? machine : NULL);
+    set_text(report, "machine", *text_at(run, "builtOn") ? text_at(run, "builtOn") : NULL);
     set_text(report, "platform", platform);
-    set_text(report, "commit_range", range);
-    set_time(report, "created_at", finishing_time(reader->build));
-    if (site_flag(reader->site, "comment_on_pull_requests")) {
-        g_autofree char *pull_request = build_pull_request(reader->build, address, project);
-        set_text(report, "pull_request", pull_request);
-    }
+    set_time(report, "created_at", (gint64)(start / 1000));
+    set_time(report, "updated_at", (gint64)((start + number_at(run, "duration")) / 1000));
+    if (passed)
+        json_object_del(report, "commit_range");
     return report;
 }
 
-static void read_console(BuildReader *reader)
+static void passing_console_read(void *context, Answer *answer)
 {
-    reader->report = describe_build(reader);
-    name_file(reader, "console", "console");
-    g_autofree char *url = g_strconcat(reader->url, "consoleText", NULL);
-    client_get_log(reader->client, url, console_read, reader);
+    const Run *run = context;
+    const BuildOrder *order = &run->reader->order;
+    const char *configuration = run->address->configuration;
+    if (server_is_unavailable(answer))
+        reading_end(&run->reader->result.reading, answer);
+    else
+        set_number(object_at(order->ledger, "compared"), configuration ? configuration : "",
+                   order->last_good);
+}
+
+/* Only a job that fails needs the console of its last pass, so that is read no sooner. */
+static void read_passing_console(void *pointer)
+{
+    Run *run = pointer;
+    const Reader *reader = run->reader;
+    BuildAddress good = *run->address;
+    good.number = reader->order.last_good;
+    const json_t *compared = json_object_get(reader->order.ledger, "compared");
+    if (!reader->good_is_own ||
+        number_at(compared, good.configuration ? good.configuration : "") == good.number)
+        return;
+    g_autofree char *page = build_url(reader->site->url, &good);
+    g_autofree char *url = g_strconcat(page, "consoleText", NULL);
+    g_autofree char *job = address_job_name(&good);
+    CmRequest request = jenkins_request(flow_of(reader), url);
+    request_job_log(flow_of(reader), &request, job, CM_JOB_PASSED, passing_console_read, run);
+}
+
+static gboolean may_have_failed(const json_t *run)
+{
+    return build_ending(run) == ENDING_FAILED || build_ending(run) == ENDING_ABORTED_UNEXPLAINED;
+}
+
+static void read_evidence(Run *run, json_t *json)
+{
+    Reader *reader = run->reader;
+    if (!may_have_failed(json) && !reader->order.any_state)
+        return;
+    json_auto_t *report = describe_run(reader, run->address, json);
+    reading_then(&reader->result.reading, read_passing_console, run);
+    evidence_read(&reader->result.reading, json, report, reader->order.any_state,
+                  reader->failed_runs);
+}
+
+static void run_arrived(void *context, Answer *answer)
+{
+    Run *run = context;
+    if (!reading_accepts(&run->reader->result.reading, answer))
+        return;
+    json_object_update_missing(answer->json, run->listed);
+    read_evidence(run, answer->json);
+}
+
+static void read_matrix_run(void *pointer)
+{
+    Run *run = pointer;
+    get_build(run->reader, run->address, BUILD_FIELDS, run_arrived, run);
+}
+
+/* A matrix build speaks for itself only where none of its runs has failed. */
+static void read_build_itself(void *pointer)
+{
+    Run *run = pointer;
+    Reader *reader = run->reader;
+    if (reader->result.passed && reader->order.ledger)
+        json_array_append_new(reader->result.reports,
+                              describe_run(reader, run->address, reader->build));
+    else if (!json_array_size(reader->failed_runs))
+        read_evidence(run, reader->build);
+}
+
+static void then_run(Reader *reader, CmCallback step, const BuildAddress *address, json_t *listed)
+{
+    Run *run = g_new(Run, 1);
+    *run = (Run){reader, build_address_copy(address), listed};
+    reading_then(&reader->result.reading, step, run);
+    flow_then_release(flow_of(reader), run, run_free);
 }
 
 /* A matrix build also lists runs of earlier builds, for configurations that it left out. */
-static void queue_failed_runs(BuildReader *reader)
+static void read_runs(void *pointer)
 {
+    Reader *reader = pointer;
     const json_t *runs = json_object_get(reader->build, "runs");
     for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i);
-        if (number_at(run, "number") != reader->address->number || !build_failed(run) ||
-            !find_text(run, "url"))
+        json_t *run = json_array_get(runs, i);
+        g_autofree char *configuration = configuration_in_url(text_at(run, "url"));
+        BuildAddress address = *reader->address;
+        address.configuration = configuration;
+        if (!configuration || number_at(run, "number") != address.number)
             continue;
-        g_autofree char *configuration = configuration_in_url(find_text(run, "url"));
-        if (configuration)
-            g_queue_push_tail(
-                &reader->waiting,
-                build_address_new(reader->address->job, configuration, reader->address->number));
+        if (may_have_failed(run))
+            then_run(reader, read_matrix_run, &address, run);
+        else if (build_ending(run) == ENDING_PASSED && reader->order.ledger)
+            json_array_append_new(reader->result.reports, describe_run(reader, &address, run));
     }
-    reader->in_matrix = reader->waiting.length > 0;
+    then_run(reader, read_build_itself, reader->address, reader->build);
 }
 
-static void read_runs_or_console(BuildReader *reader)
+static gboolean agree_on(const json_t *first, const json_t *second, const char *key)
 {
-    if (reader->in_matrix)
-        read_next_build(reader);
-    else
-        read_console(reader);
+    return !find_text(first, key) || !find_text(second, key) ||
+           g_str_equal(text_at(first, key), text_at(second, key));
 }
 
-static void good_build_arrived(void *context)
+/* One job may build many branches and pull requests, and a range between two means nothing. */
+static void good_build_arrived(void *context, Answer *answer)
 {
-    BuildReader *reader = context;
-    if (reader->client->outcome != CM_GONE && !carry_on(reader))
+    Reader *reader = context;
+    if (answer->outcome == CM_GONE || !reading_accepts(&reader->result.reading, answer))
         return;
-    reader->good = json_incref(reader->client->reply);
-    read_runs_or_console(reader);
-}
-
-static void read_good_build(BuildReader *reader)
-{
-    BuildAddress good = {reader->address->job, NULL, reader->order.last_good};
-    g_autofree char *page = build_url(reader->site->url, &good);
-    g_autofree char *url = api_url(page, "number," REVISION_TREE);
-    client_get_json(reader->client, url, 0, good_build_arrived, reader);
-}
-
-static void run_arrived(void *context)
-{
-    BuildReader *reader = context;
-    if (!carry_on(reader))
+    json_auto_t *good = build_subject(answer->json, reader->address, site_project(reader->site));
+    reader->good_is_own = !find_text(good, "pull_request");
+    if (!agree_on(good, reader->subject, "branch") ||
+        !agree_on(good, reader->subject, "pull_request"))
         return;
-    reader->build = json_incref(reader->client->reply);
-    if (reader->build)
-        read_console(reader);
-    else
-        read_next_build(reader);
+    g_autofree char *ranges =
+        changes_commit_ranges(reader->site, reader->build, answer->json,
+                              json_object_get(reader->order.ledger, "changed"));
+    set_text(reader->subject, "commit_range", ranges);
 }
 
-static void build_arrived(void *context)
+static void read_good_build(void *pointer)
 {
-    BuildReader *reader = context;
-    if (reader->client->reply && !json_object_get(reader->client->reply, "result"))
-        client_set_problem(reader->client, CM_RETRY, "the reply is not a build");
-    if (reader->client->problem) {
-        conclude(reader, BUILD_UNREADABLE);
+    Reader *reader = pointer;
+    get_earlier_build(reader, reader->order.last_good, good_build_arrived);
+}
+
+static void read_changes(void *pointer);
+
+static void add_changes(Reader *reader, const json_t *previous)
+{
+    g_autofree char *url = build_url(reader->site->url, reader->address);
+    changes_describe(reader->site, url, reader->build, previous, reader->result.reports,
+                     object_at(reader->order.ledger, "changed"));
+}
+
+/* Past a deleted build, whose own changes are lost, the chain of commits has to stay broken. */
+static void previous_build_arrived(void *context, Answer *answer)
+{
+    Reader *reader = context;
+    json_auto_t *checkouts = build_checkouts(answer->json);
+    if (answer->outcome == CM_GONE || !reading_accepts(&reader->result.reading, answer) ||
+        json_array_size(checkouts))
+        add_changes(reader, answer->json);
+    else
+        read_changes(reader);
+}
+
+static void read_changes(void *pointer)
+{
+    Reader *reader = pointer;
+    if (--reader->previous_number < MAX(1, reader->address->number - MAX_BUILDS_BACK))
+        add_changes(reader, NULL);
+    else
+        get_earlier_build(reader, reader->previous_number, previous_build_arrived);
+}
+
+/* Jenkins runs no build twice, so an attempt is a further build of the same commit. */
+static void count_attempt(Reader *reader)
+{
+    json_t *latest = object_at(reader->order.ledger, "latest");
+    const char *commit = find_text(reader->subject, "commit");
+    gint64 step = reader->address->number - number_at(latest, "number");
+    gboolean again = commit && step >= 0 && g_str_equal(commit, text_at(latest, "commit"));
+    gint64 attempt = again ? number_at(latest, "attempt") + (step > 0) : 1;
+    set_number(reader->subject, "attempt", attempt);
+    if (step < 0)
+        return;
+    set_number(latest, "number", reader->address->number);
+    set_text(latest, "commit", commit);
+    set_number(latest, "attempt", attempt);
+}
+
+static void build_arrived(void *context, Answer *answer)
+{
+    Reader *reader = context;
+    Reading *reading = &reader->result.reading;
+    if (answer->json && !json_object_get(answer->json, "result"))
+        answer_set_problem(answer, CM_RETRY, "the reply is not a build");
+    if (answer->problem) {
+        reading_end(reading, answer);
         return;
     }
-    reader->build = json_incref(reader->client->reply);
-    queue_failed_runs(reader);
-    gboolean failed = reader->in_matrix || build_failed(reader->build);
-    if (!reader->order.any_state && build_is_running(reader->build))
-        conclude(reader, BUILD_RUNNING);
-    else if (!reader->order.any_state && !failed)
-        conclude(reader, build_passed(reader->build) ? BUILD_PASSED : BUILD_IGNORED);
-    else if (reader->order.last_good)
-        read_good_build(reader);
-    else
-        read_runs_or_console(reader);
-}
-
-static void read_next_build(BuildReader *reader)
-{
-    clear_build(reader);
-    reader->address = g_queue_pop_head(&reader->waiting);
-    if (!reader->address) {
-        conclude(reader, BUILD_READ);
+    reader->build = json_incref(answer->json);
+    reader->result.passed = build_ending(reader->build) == ENDING_PASSED;
+    reader->result.running =
+        build_ending(reader->build) == ENDING_NONE_YET && !reader->order.any_state;
+    if (reader->result.running)
         return;
-    }
-    reader->url = build_url(reader->site->url, reader->address);
-    g_autofree char *url = api_url(reader->url, BUILD_TREE);
-    client_get_json(reader->client, url, 0, reader->in_matrix ? run_arrived : build_arrived,
-                    reader);
+    reader->subject = build_subject(reader->build, reader->address, site_project(reader->site));
+    json_auto_t *sets = build_change_sets(reader->build);
+    if (reader->order.ledger)
+        count_attempt(reader);
+    /* A pull request's commits are not yet the project's. */
+    if (reader->order.ledger && json_array_size(sets) &&
+        !find_text(reader->subject, "pull_request"))
+        reading_then(reading, read_changes, reader);
+    if (reader->order.last_good && !reader->result.passed)
+        reading_then(reading, read_good_build, reader);
+    reading_then(reading, read_runs, reader);
 }
 
-BuildReader *build_reader_start(const BuildAddress *address, const BuildOrder *order)
+static void request_build(void *pointer)
 {
-    BuildReader *reader = g_new0(BuildReader, 1);
-    reader->order = *order;
-    reader->client = order->client;
-    reader->site = order->client->site;
-    reader->reports = json_array();
-    g_queue_push_tail(&reader->waiting,
-                      build_address_new(address->job, address->configuration, address->number));
-    read_next_build(reader);
-    return reader;
+    Reader *reader = pointer;
+    get_build(reader, reader->address, BUILD_FIELDS, build_arrived, reader);
+}
+
+static void conclude(void *pointer)
+{
+    Reader *reader = pointer;
+    json_array_extend(reader->result.reports, reader->failed_runs);
+    if (reader->result.reading.trouble.problem)
+        json_array_clear(reader->result.reports);
+    reader->order.done(reader->order.context, &reader->result);
+}
+
+void build_read(Flow *flow, const BuildOrder *order)
+{
+    Reader *reader = g_new(Reader, 1);
+    *reader = (Reader){
+        .result = {.reading = {.flow = flow, .lenient = order->lenient}, .reports = json_array()},
+        .order = *order,
+        .address = build_address_copy(order->address),
+        .site = flow->core.site,
+        .previous_number = order->address->number,
+        .failed_runs = json_array()};
+    flow_then_with(flow, request_build, reader, NULL);
+    flow_then_with(flow, conclude, reader, reader_free);
 }

@@ -1,29 +1,27 @@
-/* Reads one build into report events: its facts, console, failed tests and crash files. A matrix
- * build gives a report for each run that failed. */
+/* Reads one build into reports: its changes, and a run that passed or failed. A matrix build gives
+ * a run for each of its configurations. */
 #pragma once
 
 #include "address.h"
-#include "common/client.h"
-
-typedef enum {
-    BUILD_READ,
-    BUILD_PASSED,
-    BUILD_IGNORED, /* aborted, or never built */
-    BUILD_RUNNING,
-    BUILD_UNREADABLE, /* the client holds the problem */
-} BuildState;
+#include "reading.h"
 
 typedef struct {
-    Client *client;
+    Reading reading; /* its `trouble` says why the build could not be read */
+    gboolean running;
+    gboolean passed;
+    json_t *reports;
+} BuildResult;
+
+typedef struct {
+    const BuildAddress *address;
+    /* The job's, in a poll. Without it, no pass and no change is reported. */
+    json_t *ledger;
     gint64 last_good;   /* the number of the last build that passed, or 0 */
-    gboolean any_state; /* read it even if it has not failed */
-    gboolean lenient;   /* do without the parts that cannot be read just now */
-    void (*done)(void *context, BuildState state, json_t *reports);
+    gboolean any_state; /* read its logs even if it has not failed */
+    gboolean lenient;
+    void (*done)(void *context, const BuildResult *result);
     void *context;
 } BuildOrder;
 
-typedef struct BuildReader BuildReader;
-
-BuildReader *build_reader_start(const BuildAddress *address, const BuildOrder *order);
-/* May be called from `done`, once `reports` is no longer needed. */
-void build_reader_free(BuildReader *reader);
+/* Schedules the steps. The last of them calls `done`. */
+void build_read(Flow *flow, const BuildOrder *order);

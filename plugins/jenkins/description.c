@@ -1,6 +1,5 @@
 /* The bot's "comment" on a build is a block in its description, from the marker to END_LINE. */
-#include "address.h"
-#include "jenkins.h"
+#include "entries.h"
 
 #include <string.h>
 
@@ -8,9 +7,8 @@
 #define COMMENT_ID "description"
 
 typedef struct {
-    Client client;
+    Flow *flow;
     const CmAction *action;
-    char *url;
     char *block;
     char *form;
     gboolean sent_crumb;
@@ -21,8 +19,6 @@ static void post(Edit *edit, const char *crumb, const char *cookie);
 static void edit_free(void *pointer)
 {
     Edit *edit = pointer;
-    client_clear(&edit->client);
-    g_free(edit->url);
     g_free(edit->block);
     g_free(edit->form);
     g_free(edit);
@@ -44,85 +40,81 @@ static char *with_block(const char *description, const char *marker, const char 
                            end_of_block(start, marker));
 }
 
-static const char *description_in(const Client *client)
+static void get_description(Edit *edit, AnswerHandler done)
 {
-    const char *description = find_text(client->reply, "description");
-    return description ? description : "";
+    jenkins_get(edit->flow, edit->action->report, "description", done, edit);
 }
 
-static void get_description(Edit *edit, CmCallback done)
+static void written_back(void *context, Answer *answer)
 {
-    g_autofree char *url = api_url(edit->url, "description");
-    client_get_json(&edit->client, url, 0, done, edit);
-}
-
-static void written_back(void *context)
-{
-    Edit *edit = context;
-    if (!edit->client.problem && !strstr(description_in(&edit->client), edit->block))
-        client_set_problem(&edit->client, CM_RETRY,
+    const Edit *edit = context;
+    if (!answer->problem && !strstr(text_at(answer->json, "description"), edit->block))
+        answer_set_problem(answer, CM_RETRY,
                            "the description was not saved; the server may want a login");
-    if (edit->client.problem)
-        client_give_up(&edit->client);
+    if (answer->problem)
+        answer_fail(edit->flow, answer);
     else
-        client_finish(&edit->client, CM_DONE, COMMENT_ID);
+        flow_set_result(edit->flow, CM_DONE, COMMENT_ID);
 }
 
-static void crumb_arrived(void *context)
+/* A crumb is good only with the cookie that came with it. */
+static void crumb_arrived(void *context, Answer *answer)
 {
     Edit *edit = context;
-    const char *field = find_text(edit->client.reply, "crumbRequestField");
-    const char *value = find_text(edit->client.reply, "crumb");
+    const char *field = find_text(answer->json, "crumbRequestField");
+    const char *value = find_text(answer->json, "crumb");
+    const char *set = edit->flow->core.site->host->header(answer->response->headers, "Set-Cookie");
     g_autofree char *crumb = field && value ? g_strconcat(field, ": ", value, NULL) : NULL;
     g_autofree char *cookie =
-        edit->client.cookie ? g_strconcat("Cookie: ", edit->client.cookie, NULL) : NULL;
+        set ? g_strdup_printf("Cookie: %.*s", (int)strcspn(set, ";"), set) : NULL;
     edit->sent_crumb = TRUE;
     post(edit, crumb && !strpbrk(crumb, "\r\n") ? crumb : NULL, cookie);
 }
 
 /* Success is a redirect, and so is a demand to log in: only reading the text back tells. */
-static void posted(void *context, const CmResponse *response)
+static void posted(void *context, Answer *answer)
 {
     Edit *edit = context;
-    if (response->status == 403 && !edit->sent_crumb) {
-        g_autofree char *url = g_strconcat(edit->client.site->url, "crumbIssuer/api/json", NULL);
-        client_get_json(&edit->client, url, 0, crumb_arrived, edit);
-    } else if (response->status / 100 == 3 || client_accept(&edit->client, response)) {
+    if (answer->status == 403 && !edit->sent_crumb) {
+        g_autofree char *url =
+            g_strconcat(edit->flow->core.site->url, "crumbIssuer/api/json", NULL);
+        CmRequest request = jenkins_request(edit->flow, url);
+        request_json(edit->flow, &request, crumb_arrived, edit);
+    } else if (answer->status / 100 == 3 || !answer->problem) {
         get_description(edit, written_back);
     } else {
-        client_give_up(&edit->client);
+        if (answer->status == 403)
+            answer_set_problem(answer, CM_REFUSED,
+                               "HTTP 403: give the bot's account Run/Update, or unset post");
+        answer_fail(edit->flow, answer);
     }
 }
 
 static void post(Edit *edit, const char *crumb, const char *cookie)
 {
-    const Site *site = edit->client.site;
     const char *const headers[] = {"Content-Type: application/x-www-form-urlencoded; charset=UTF-8",
                                    crumb, cookie, NULL};
-    g_autofree char *url = g_strconcat(edit->url, "submitDescription", NULL);
-    CmRequest request = {.size = sizeof request,
-                         .method = "POST",
-                         .url = url,
-                         .headers = headers,
-                         .authorization = site->authorization,
-                         .body = edit->form,
-                         .body_length = strlen(edit->form)};
-    client_begin(&edit->client, url);
-    site->host->request(edit->client.task, &request, NULL, posted, edit);
+    g_autofree char *url = g_strconcat(edit->action->report, "submitDescription", NULL);
+    CmRequest request = jenkins_request(edit->flow, url);
+    request.method = "POST";
+    request.headers = headers;
+    request.body = edit->form;
+    request.body_length = strlen(edit->form);
+    request_bytes(edit->flow, &request, NULL, posted, edit);
 }
 
-static void description_arrived(void *context)
+static void description_arrived(void *context, Answer *answer)
 {
     Edit *edit = context;
     const CmAction *action = edit->action;
-    const char *description = description_in(&edit->client);
+    const char *description = text_at(answer->json, "description");
     gboolean found = strstr(description, action->marker) != NULL;
-    if (edit->client.problem) {
-        client_give_up(&edit->client);
+    if (answer->problem) {
+        answer_fail(edit->flow, answer);
     } else if (action->type == CM_FIND_COMMENT) {
-        client_finish(&edit->client, CM_DONE, found ? COMMENT_ID : NULL);
+        flow_set_result(edit->flow, CM_DONE, found ? COMMENT_ID : NULL);
     } else if (action->type == CM_EDIT_COMMENT && !found) {
-        client_finish(&edit->client, CM_GONE, "a person removed the bot's text");
+        flow_fail(edit->flow, CM_GONE, "a person removed the bot's text");
     } else {
         const char *gap = g_str_has_suffix(action->text, "\n") ? "" : "\n";
         edit->block = g_strconcat(action->text, gap, END_LINE, NULL);
@@ -133,17 +125,18 @@ static void description_arrived(void *context)
     }
 }
 
+static void begin_edit(void *edit)
+{
+    get_description(edit, description_arrived);
+}
+
 void jenkins_publish(void *self, CmTask *task, const CmAction *action)
 {
-    Site *site = &((Jenkins *)self)->site;
-    if (!g_str_has_prefix(action->report, site->url)) {
-        site->host->finish(task, CM_REFUSED, "only this server's build descriptions can be written",
-                           0);
-        return;
-    }
+    Flow *flow = jenkins_flow_new(self, task);
     Edit *edit = g_new(Edit, 1);
-    *edit = (Edit){
-        .client = {.site = site, .task = task}, .action = action, .url = g_strdup(action->report)};
-    site->host->own(task, edit, edit_free);
-    get_description(edit, description_arrived);
+    *edit = (Edit){.flow = flow, .action = action};
+    flow_then_with(flow, begin_edit, edit, edit_free);
+    if (!g_str_has_prefix(action->report, flow->core.site->url))
+        flow_fail(flow, CM_REFUSED, "only this server's build descriptions can be written");
+    flow_run(flow);
 }

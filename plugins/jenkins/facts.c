@@ -1,7 +1,5 @@
 #include "facts.h"
 
-#include "common/events.h"
-
 #include <string.h>
 
 typedef struct {
@@ -31,21 +29,41 @@ static const Spelling processors[] = {
     {0},
 };
 
-gboolean build_is_running(const json_t *build)
+static gboolean class_ends_with(const json_t *object, const char *suffix)
 {
-    return json_is_true(json_object_get(build, "building")) ||
-           json_is_true(json_object_get(build, "inProgress"));
+    return g_str_has_suffix(text_at(object, "_class"), suffix);
 }
 
-gboolean build_failed(const json_t *build)
+/* A Pipeline's `timeout` step leaves a cause, as a person does. The Build Timeout plugin does not.
+ */
+static Ending ending_of_abort(const json_t *build)
 {
-    const char *result = find_text(build, "result");
-    return g_strcmp0(result, "FAILURE") == 0 || g_strcmp0(result, "UNSTABLE") == 0;
+    Ending ending = ENDING_ABORTED_UNEXPLAINED;
+    const json_t *actions = json_object_get(build, "actions");
+    for (size_t i = 0; i < json_array_size(actions); i++) {
+        const json_t *action = json_array_get(actions, i);
+        const json_t *causes = json_object_get(action, "causes");
+        if (!class_ends_with(action, ".InterruptedBuildAction"))
+            continue;
+        for (size_t j = 0; j < json_array_size(causes); j++) {
+            if (!class_ends_with(json_array_get(causes, j), "$ExceededTimeout"))
+                return ENDING_CALLED_OFF;
+            ending = ENDING_FAILED;
+        }
+    }
+    return ending;
 }
 
-gboolean build_passed(const json_t *build)
+Ending build_ending(const json_t *build)
 {
-    return !build_is_running(build) && g_strcmp0(find_text(build, "result"), "SUCCESS") == 0;
+    const char *result = text_at(build, "result");
+    if (flag_at(build, "building") || flag_at(build, "inProgress"))
+        return ENDING_NONE_YET;
+    if (g_str_equal(result, "SUCCESS"))
+        return ENDING_PASSED;
+    if (g_str_equal(result, "FAILURE") || g_str_equal(result, "UNSTABLE"))
+        return ENDING_FAILED;
+    return g_str_equal(result, "ABORTED") ? ending_of_abort(build) : ENDING_CALLED_OFF;
 }
 
 static const char *parameter(const json_t *build, const char *name)
@@ -96,7 +114,8 @@ static char *pull_request_in(const char *url)
     return g_match_info_expand_references(match, "\\1#\\2", NULL);
 }
 
-char *build_pull_request(const json_t *build, const BuildAddress *address, const char *project)
+static char *build_pull_request(const json_t *build, const BuildAddress *address,
+                                const char *project)
 {
     char *id = pull_request_in(parameter(build, "ghprbPullLink"));
     const json_t *actions = json_object_get(build, "actions");
@@ -112,76 +131,54 @@ char *build_pull_request(const json_t *build, const BuildAddress *address, const
     return g_strconcat(project, "#", number, NULL);
 }
 
-static const char *remote_of(const json_t *action)
-{
-    return json_string_value(json_array_get(json_object_get(action, "remoteUrls"), 0));
-}
-
-static const char *revision_of(const json_t *action)
-{
-    return find_text(json_object_get(action, "lastBuiltRevision"), "SHA1");
-}
-
-static const char *revision_at_remote(const json_t *build, const char *remote)
+/* What a multibranch project asked the build to build. */
+static const json_t *branch_source_revision(const json_t *build)
 {
     const json_t *actions = json_object_get(build, "actions");
-    for (size_t i = 0; i < json_array_size(actions); i++) {
-        const json_t *action = json_array_get(actions, i);
-        if (revision_of(action) && g_strcmp0(remote_of(action), remote) == 0)
-            return revision_of(action);
-    }
+    for (size_t i = 0; i < json_array_size(actions); i++)
+        if (class_ends_with(json_array_get(actions, i), ".SCMRevisionAction"))
+            return json_object_get(json_array_get(actions, i), "revision");
     return NULL;
 }
 
-static gboolean is_remote_of(const char *remote, const char *project)
+/* Code is a stranger's unless the build shows that it comes from the repository itself. */
+static gboolean is_from_fork(const json_t *build, const json_t *head)
 {
-    const char *name = remote ? g_strrstr(remote, project) : NULL;
-    if (!name)
-        return FALSE;
-    const char *rest = name + strlen(project);
-    return !*rest || g_str_equal(rest, ".git") || g_str_equal(rest, "/");
+    const char *remote = parameter(build, "ghprbAuthorRepoGitUrl");
+    const char *target = parameter(build, "ghprbGhRepository");
+    g_autofree char *origin = remote ? repository_of_remote(remote) : NULL;
+    if (origin && target)
+        return g_ascii_strcasecmp(origin, target) != 0;
+    return !class_ends_with(json_object_get(head, "origin"), "$Default");
 }
 
-/* A build checks out libraries too: prefer the project's repository, then the last checkout. */
-static const json_t *main_checkout(const json_t *build, const char *project)
+static void offer_text(json_t *object, const char *key, const char *text)
 {
-    const json_t *actions = json_object_get(build, "actions");
-    const json_t *last = NULL;
-    for (size_t i = 0; i < json_array_size(actions); i++) {
-        const json_t *action = json_array_get(actions, i);
-        if (!revision_of(action))
-            continue;
-        if (is_remote_of(remote_of(action), project))
-            return action;
-        last = action;
+    if (text && *text && !json_object_get(object, key))
+        set_text(object, key, text);
+}
+
+json_t *build_subject(const json_t *build, const BuildAddress *address, const char *project)
+{
+    json_auto_t *checkouts = build_checkouts(build);
+    const json_t *checkout = main_checkout(checkouts, project);
+    const json_t *revision = branch_source_revision(build);
+    const json_t *head = json_object_get(revision, "head");
+    g_autofree char *pull_request = build_pull_request(build, address, project);
+    json_t *subject = json_object();
+    if (pull_request) {
+        set_text(subject, "pull_request", pull_request);
+        set_flag(subject, "fork", is_from_fork(build, head));
+        offer_text(subject, "commit", parameter(build, "ghprbActualCommit"));
+        offer_text(subject, "commit", find_text(revision, "pullHash"));
+        offer_text(subject, "branch", parameter(build, "ghprbTargetBranch"));
+        offer_text(subject, "branch", find_text(json_object_get(head, "target"), "name"));
+    } else {
+        g_autofree char *branch = address_branch(address);
+        offer_text(subject, "branch", branch);
+        offer_text(subject, "branch", find_text(checkout, "branch"));
     }
-    return last;
-}
-
-static const json_t *changes(const json_t *build)
-{
-    const json_t *sets = json_object_get(build, "changeSets");
-    const json_t *set = json_array_size(sets) ? json_array_get(sets, json_array_size(sets) - 1)
-                                              : json_object_get(build, "changeSet");
-    return json_object_get(set, "items");
-}
-
-static const char *newest_change(const json_t *build)
-{
-    const json_t *items = changes(build);
-    return find_text(json_array_get(items, json_array_size(items) - 1), "commitId");
-}
-
-char *build_commit_range(const json_t *build, const json_t *good, const char *project)
-{
-    const json_t *checkout = main_checkout(build, project);
-    const char *to = checkout ? revision_of(checkout) : newest_change(build);
-    const char *from =
-        checkout ? revision_at_remote(good, remote_of(checkout)) : newest_change(good);
-    if (from && to)
-        return g_str_equal(from, to) ? NULL : g_strconcat(from, "..", to, NULL);
-    const char *first = find_text(json_array_get(changes(build), 0), "commitId");
-    if (first && to && number_at(good, "number") + 1 == number_at(build, "number"))
-        return g_strconcat(first, "^..", to, NULL);
-    return NULL;
+    offer_text(subject, "commit", find_text(checkout, "commit"));
+    offer_text(subject, "commit", find_text(revision, "hash"));
+    return subject;
 }

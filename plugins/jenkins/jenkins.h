@@ -1,7 +1,7 @@
-/* One `jenkins` section, and the plugin's callbacks. */
+/* One `jenkins` section, and the requests that its tasks make. */
 #pragma once
 
-#include "common/client.h"
+#include "common/request.h"
 
 typedef struct Sweep Sweep;
 
@@ -13,11 +13,17 @@ typedef struct {
     gboolean hinted; /* a webhook came since that pass began */
 } Jenkins;
 
-void sweep_free(Sweep *sweep);
+struct Flow {
+    FlowCore core;
+    Jenkins *jenkins;
+    gboolean anonymous; /* send no credentials */
+    int builds_read;
+};
 
-void jenkins_check(void *self, CmTask *task);
-void jenkins_poll(void *self, CmTask *task);
-void jenkins_fetch(void *self, CmTask *task, const char *url, const char *linked_from);
-void jenkins_publish(void *self, CmTask *task, const CmAction *action);
-bool jenkins_verify(const void *self, const CmDelivery *delivery);
-void jenkins_receive(void *self, CmTask *task, const CmDelivery *delivery);
+Flow *jenkins_flow_new(Jenkins *jenkins, CmTask *task);
+/* A GET of `url`, with the credentials that the flow may use. */
+CmRequest jenkins_request(const Flow *flow, const char *url);
+/* Asks for the fields in `tree` of the page at `url`. */
+void jenkins_get(Flow *flow, const char *url, const char *tree, AnswerHandler done, void *context);
+/* Whether the problem is not particular to one job or build. */
+gboolean server_is_unavailable(const Answer *answer);

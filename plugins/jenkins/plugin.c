@@ -1,4 +1,4 @@
-#include "jenkins.h"
+#include "entries.h"
 
 static const CmOption options[] = {
     {"url", CM_OPTION_TEXT, NULL},
@@ -9,7 +9,6 @@ static const CmOption options[] = {
     {"history_builds", CM_OPTION_NUMBER, "100"},
     {"artifacts", CM_OPTION_LIST, CRASH_FILE_PATTERNS},
     {"attachment_hosts", CM_OPTION_LIST, "{}"},
-    {"comment_on_pull_requests", CM_OPTION_FLAG, "false"},
     {0},
 };
 

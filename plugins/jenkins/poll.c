@@ -1,264 +1,45 @@
-/* A sweep walks the folders, and for each job that changed lists its new builds and reads those
- * that it owes. It spans several polls. Only its place is kept in memory, so a sweep that is cut
- * short loses nothing. */
-#include "build.h"
-#include "facts.h"
-#include "jenkins.h"
-#include "ledger.h"
+/* A sweep walks the folders, and visits each job that is watched. It spans several polls. Only its
+ * place is kept in memory, so a sweep that is cut short loses nothing. */
+#include "address.h"
+#include "entries.h"
+#include "job.h"
 
-#define FOLDER_TREE "jobs[name,color,lastBuild[number,timestamp]]"
-#define SOURCE_CURSOR "source"
+#define FOLDER_FIELDS "jobs[name,color,lastBuild[number,timestamp]]"
 
-enum {
-    PAGE_BUILDS = 100, /* all that `builds` holds */
-    BUILDS_PER_POLL = 50,
-    MAX_FOLDER_DEPTH = 16,
-    STRICT_TRIES = 3,
-    HINT_DELAY_MILLISECONDS = 500,
-};
-
-typedef struct {
-    char *name;
-    json_t *last_build; /* JSON null if it has none, and NULL if the folder did not say */
-    gboolean listed;
-    gint64 tried; /* this sweep is done with the builds up to this number */
-} Job;
+enum { MAX_FOLDER_DEPTH = 16, HINT_DELAY_MILLISECONDS = 500 };
 
 struct Sweep {
-    GQueue folders; /* of names */
+    GQueue folders; /* of names; the first is being listed */
     GQueue jobs;
     guint jobs_found;
+    GPtrArray *idle_patterns; /* those that no job has fitted yet */
+    guint unreadable;         /* jobs and folders */
+    char *first_problem;
 };
 
-typedef struct {
-    Jenkins *jenkins;
-    Client client;
-    json_t *events;
-    json_t *source; /* the cursor: `since` when it is watched, and `loaded` */
-    char *folder;
-    Job *job;
-    json_t *ledger;
-    json_t *unseen; /* builds, newest first */
-    size_t listed;
-    BuildReader *reader;
-    int builds_read;
-    gboolean checking;
-} Poll;
-
-static void advance(void *context);
-static void list_builds(Poll *poll);
-static void read_owed_build(Poll *poll);
-
-static void job_free(void *pointer)
-{
-    Job *job = pointer;
-    g_free(job->name);
-    json_decref(job->last_build);
-    g_free(job);
-}
-
-static Sweep *sweep_new(void)
+static Sweep *sweep_new(const Jenkins *jenkins)
 {
     Sweep *sweep = g_new0(Sweep, 1);
     g_queue_push_tail(&sweep->folders, g_strdup(""));
+    sweep->idle_patterns = g_ptr_array_new();
+    for (const char *const *pattern = jenkins->patterns; *pattern; pattern++)
+        g_ptr_array_add(sweep->idle_patterns, (char *)*pattern);
     return sweep;
 }
 
 void sweep_free(Sweep *sweep)
 {
     g_queue_clear_full(&sweep->folders, g_free);
-    g_queue_clear_full(&sweep->jobs, job_free);
+    g_queue_clear_full(&sweep->jobs, (GDestroyNotify)job_free);
+    g_ptr_array_unref(sweep->idle_patterns);
+    g_free(sweep->first_problem);
     g_free(sweep);
 }
 
-static void poll_free(void *pointer)
+static void note_unreadable(Sweep *sweep, const char *problem)
 {
-    Poll *poll = pointer;
-    g_clear_pointer(&poll->reader, build_reader_free);
-    client_clear(&poll->client);
-    json_decref(poll->events);
-    json_decref(poll->source);
-    json_decref(poll->ledger);
-    json_decref(poll->unseen);
-    g_free(poll->folder);
-    g_free(poll);
-}
-
-static char *ledger_key(const Poll *poll)
-{
-    return job_url(poll->jenkins->site.url, poll->job->name);
-}
-
-static void submit(Poll *poll)
-{
-    events_submit(poll->events, &poll->jenkins->site, poll->client.task);
-}
-
-static void save_ledger(Poll *poll)
-{
-    g_autofree char *key = ledger_key(poll);
-    json_auto_t *stored = cursor_load(&poll->jenkins->site, key);
-    if (!json_equal(stored, poll->ledger))
-        events_add_cursor(poll->events, key, poll->ledger);
-    submit(poll);
-}
-
-static void drop_job(Poll *poll)
-{
-    job_free(g_queue_pop_head(&poll->jenkins->sweep->jobs));
-    poll->job = NULL;
-}
-
-static void abandon_sweep(Poll *poll)
-{
-    g_clear_pointer(&poll->jenkins->sweep, sweep_free);
-    if (poll->client.outcome == CM_GONE)
-        poll->client.outcome = CM_REFUSED;
-    client_give_up(&poll->client);
-}
-
-/* A problem that is not particular to one job or build. */
-static gboolean server_is_unavailable(const Client *client)
-{
-    return client->outcome == CM_WAIT || client->status == 401;
-}
-
-static void note_unreadable(Poll *poll, json_t *owed)
-{
-    gint64 tries = number_at(owed, "tries");
-    if (!tries || poll->client.outcome == CM_GONE)
-        client_warn(&poll->client);
-    if (poll->client.outcome == CM_GONE)
-        ledger_settle(poll->ledger, number_at(owed, "number"), FALSE);
-    else if (tries < STRICT_TRIES)
-        json_object_set_new(owed, "tries", json_integer(tries + 1));
-}
-
-static void build_read(void *context, BuildState state, json_t *reports)
-{
-    Poll *poll = context;
-    json_array_extend(poll->events, reports);
-    g_clear_pointer(&poll->reader, build_reader_free);
-    if (state == BUILD_UNREADABLE && server_is_unavailable(&poll->client)) {
-        save_ledger(poll);
-        abandon_sweep(poll);
-        return;
-    }
-    json_t *owed = ledger_owed_after(poll->ledger, poll->job->tried);
-    poll->job->tried = number_at(owed, "number");
-    if (state == BUILD_UNREADABLE)
-        note_unreadable(poll, owed);
-    else if (state != BUILD_RUNNING)
-        ledger_settle(poll->ledger, poll->job->tried, state == BUILD_PASSED);
-    if (json_array_size(poll->events))
-        save_ledger(poll);
-    poll->builds_read++;
-    read_owed_build(poll);
-}
-
-static void read_owed_build(Poll *poll)
-{
-    const json_t *owed = ledger_owed_after(poll->ledger, poll->job->tried);
-    if (!owed || poll->builds_read >= BUILDS_PER_POLL) {
-        save_ledger(poll);
-        if (!owed)
-            drop_job(poll);
-        if (poll->builds_read >= BUILDS_PER_POLL)
-            client_finish(&poll->client, CM_MORE, NULL);
-        else
-            advance(poll);
-        return;
-    }
-    BuildAddress address = {poll->job->name, NULL, number_at(owed, "number")};
-    BuildOrder order = {.client = &poll->client,
-                        .last_good = number_at(owed, "good"),
-                        .lenient = number_at(owed, "tries") >= STRICT_TRIES,
-                        .done = build_read,
-                        .context = poll};
-    poll->reader = build_reader_start(&address, &order);
-}
-
-/* History is limited only for builds that began before the source was first polled. */
-static gboolean is_too_old(const Poll *poll, const json_t *build)
-{
-    const Site *site = &poll->jenkins->site;
-    gint64 limit = site_number(site, "history_builds");
-    return !number_at(poll->ledger, "last") && (gint64)json_array_size(poll->unseen) >= limit &&
-           number_at(build, "timestamp") / 1000 < number_at(poll->source, "since") &&
-           !build_is_running(build);
-}
-
-/* Returns whether older builds may be unseen too. */
-static gboolean take_unseen(Poll *poll, const json_t *builds)
-{
-    size_t before = json_array_size(poll->unseen);
-    for (size_t i = 0; i < json_array_size(builds); i++) {
-        json_t *build = json_array_get(builds, i);
-        const json_t *previous = json_array_get(poll->unseen, json_array_size(poll->unseen) - 1);
-        gint64 number = number_at(build, "number");
-        if (number <= 0 || (previous && number >= number_at(previous, "number")))
-            continue;
-        if (ledger_has_seen(poll->ledger, build) || is_too_old(poll, build))
-            return FALSE;
-        json_array_append(poll->unseen, build);
-    }
-    return json_array_size(builds) >= PAGE_BUILDS && json_array_size(poll->unseen) > before;
-}
-
-static void builds_listed(void *context)
-{
-    Poll *poll = context;
-    const json_t *reply = poll->client.reply;
-    if (!reply && server_is_unavailable(&poll->client)) {
-        abandon_sweep(poll);
-        return;
-    }
-    if (!reply) {
-        client_warn(&poll->client);
-        drop_job(poll);
-        advance(poll);
-        return;
-    }
-    const json_t *builds = json_object_get(reply, poll->listed ? "allBuilds" : "builds");
-    if (take_unseen(poll, builds)) {
-        /* Pages overlap, since a build that is deleted meanwhile moves the rest up. */
-        poll->listed += PAGE_BUILDS * 9 / 10;
-        list_builds(poll);
-        return;
-    }
-    ledger_add(poll->ledger, poll->unseen,
-               number_at(json_object_get(reply, "lastStableBuild"), "number"));
-    poll->job->listed = TRUE;
-    read_owed_build(poll);
-}
-
-static void list_builds(Poll *poll)
-{
-    g_autofree char *tree = g_strdup_printf("lastStableBuild[number],%s[" STATE_TREE "]{%zu,%zu}",
-                                            poll->listed ? "allBuilds" : "builds", poll->listed,
-                                            poll->listed + PAGE_BUILDS);
-    g_autofree char *page = job_url(poll->jenkins->site.url, poll->job->name);
-    g_autofree char *url = api_url(page, tree);
-    client_get_json(&poll->client, url, 0, builds_listed, poll);
-}
-
-/* Returns FALSE, having done nothing, if the job has no work. */
-static gboolean visit_job(Poll *poll)
-{
-    Job *job = poll->job;
-    g_autofree char *key = ledger_key(poll);
-    json_decref(poll->ledger);
-    poll->ledger = cursor_load(&poll->jenkins->site, key);
-    if (!job->listed && !(job->last_build && ledger_has_seen(poll->ledger, job->last_build))) {
-        json_array_clear(poll->unseen);
-        poll->listed = 0;
-        list_builds(poll);
-        return TRUE;
-    }
-    if (!ledger_owed_after(poll->ledger, job->tried))
-        return FALSE;
-    read_owed_build(poll);
-    return TRUE;
+    if (!sweep->unreadable++)
+        sweep->first_problem = g_strdup(problem);
 }
 
 static int depth_of(const char *name)
@@ -269,137 +50,188 @@ static int depth_of(const char *name)
     return depth;
 }
 
+static void add_job(Sweep *sweep, const char *name, const json_t *folder, json_t *last_build)
+{
+    Job *job = g_new(Job, 1);
+    *job = (Job){.name = g_strdup(name),
+                 .in_multibranch = is_multibranch_class(text_at(folder, "_class")),
+                 .last_build = json_incref(last_build)};
+    g_queue_push_tail(&sweep->jobs, job);
+    sweep->jobs_found++;
+    for (guint i = sweep->idle_patterns->len; i > 0; i--)
+        if (pattern_names_job(sweep->idle_patterns->pdata[i - 1], name))
+            g_ptr_array_remove_index(sweep->idle_patterns, i - 1);
+}
+
 /* Whatever its class, an item that has no colour and no builds is a folder. */
-static void take_item(Sweep *sweep, const char *const *patterns, const char *folder, json_t *item)
+static void take_item(const Jenkins *jenkins, const char *folder_name, const json_t *folder,
+                      const json_t *item)
 {
     if (!find_text(item, "name"))
         return;
-    g_autofree char *name = g_strconcat(folder, *folder ? "/" : "", find_text(item, "name"), NULL);
+    g_autofree char *name =
+        g_strconcat(folder_name, *folder_name ? "/" : "", text_at(item, "name"), NULL);
     json_t *last_build = json_object_get(item, "lastBuild");
     if (!last_build && !json_object_get(item, "color")) {
-        if (folder_may_hold_watched(patterns, name) && depth_of(name) < MAX_FOLDER_DEPTH)
-            g_queue_push_tail(&sweep->folders, g_steal_pointer(&name));
-    } else if (job_is_watched(patterns, name)) {
-        Job *job = g_new(Job, 1);
-        *job = (Job){.name = g_steal_pointer(&name), .last_build = json_incref(last_build)};
-        g_queue_push_tail(&sweep->jobs, job);
-        sweep->jobs_found++;
+        if (folder_may_hold_watched(jenkins->patterns, name) && depth_of(name) < MAX_FOLDER_DEPTH)
+            g_queue_push_tail(&jenkins->sweep->folders, g_steal_pointer(&name));
+    } else if (job_is_watched(jenkins->patterns, name)) {
+        add_job(jenkins->sweep, name, folder, last_build);
     }
 }
 
-static void folder_listed(void *context)
+static void folder_listed(void *context, Answer *answer)
 {
-    Poll *poll = context;
-    const json_t *items = json_object_get(poll->client.reply, "jobs");
-    if (!poll->client.problem && !*poll->folder && !items)
-        client_set_problem(&poll->client, CM_REFUSED, "the reply has no list of jobs");
-    if (poll->client.problem && (!*poll->folder || server_is_unavailable(&poll->client))) {
-        abandon_sweep(poll);
-        return;
+    Flow *flow = context;
+    Sweep *sweep = flow->jenkins->sweep;
+    g_autofree char *name = g_queue_pop_head(&sweep->folders);
+    const json_t *items = json_object_get(answer->json, "jobs");
+    if (!*name && (answer->outcome == CM_GONE || (!answer->problem && !items)))
+        answer_set_problem(answer, CM_REFUSED, "there is no list of jobs here; check url");
+    if (answer->problem && (!*name || server_is_unavailable(answer))) {
+        answer_fail(flow, answer);
+    } else if (answer->problem && answer->outcome != CM_GONE) {
+        g_autofree char *problem = g_strdup_printf("%s: %s", answer->address, answer->problem);
+        note_unreadable(sweep, problem);
     }
-    if (poll->client.problem)
-        client_warn(&poll->client);
     for (size_t i = 0; i < json_array_size(items); i++)
-        take_item(poll->jenkins->sweep, poll->jenkins->patterns, poll->folder,
-                  json_array_get(items, i));
-    advance(poll);
+        take_item(flow->jenkins, name, answer->json, json_array_get(items, i));
 }
 
-static void show_progress(const Poll *poll)
+static void list_folder(void *pointer)
 {
-    const Site *site = &poll->jenkins->site;
-    const Sweep *sweep = poll->jenkins->sweep;
-    g_autofree char *text =
-        !sweep || json_object_get(poll->source, "loaded")
-            ? NULL
-            : g_strdup_printf("read %u of the %u jobs found so far",
-                              sweep->jobs_found - sweep->jobs.length, sweep->jobs_found);
-    site->host->status(site->source, "backfill", text);
+    Flow *flow = pointer;
+    g_autofree char *url =
+        job_url(flow->core.site->url, g_queue_peek_head(&flow->jenkins->sweep->folders));
+    jenkins_get(flow, url, FOLDER_FIELDS, folder_listed, flow);
 }
 
-static void end_sweep(Poll *poll)
+/* A job in a folder that could not be listed might have fitted. */
+static char *describe_idle_patterns(const Jenkins *jenkins)
 {
-    Jenkins *jenkins = poll->jenkins;
-    guint jobs = jenkins->sweep->jobs_found;
+    const Sweep *sweep = jenkins->sweep;
+    if (sweep->jobs_found && (!sweep->idle_patterns->len || sweep->unreadable))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "no job at %s fits", jenkins->site.url);
+    for (guint i = 0; i < sweep->idle_patterns->len; i++)
+        g_string_append_printf(text, "%s \"%s\"", i ? " or" : "",
+                               (const char *)sweep->idle_patterns->pdata[i]);
+    g_string_append(text, "; change `jobs`, or give the bot's account Job/Read");
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_unreadable(const Sweep *sweep)
+{
+    if (sweep->unreadable <= 1)
+        return g_strdup(sweep->first_problem);
+    return g_strdup_printf("%u jobs and folders cannot be read, such as %s", sweep->unreadable,
+                           sweep->first_problem);
+}
+
+static void end_sweep(Flow *flow)
+{
+    Jenkins *jenkins = flow->jenkins;
+    const Site *site = &jenkins->site;
+    g_autofree char *idle = describe_idle_patterns(jenkins);
+    g_autofree char *unreadable = describe_unreadable(jenkins->sweep);
+    site->host->problem(site->source, "jobs", idle);
+    site->host->problem(site->source, "reading", unreadable);
+    site->host->status(site->source, "backfill", NULL);
     g_clear_pointer(&jenkins->sweep, sweep_free);
-    if (poll->checking) {
-        g_autofree char *finding =
-            jobs ? g_strdup_printf("%u %s to watch", jobs, jobs == 1 ? "job" : "jobs")
-                 : g_strdup_printf("no job at %s fits `jobs`", jenkins->site.url);
-        client_finish(&poll->client, jobs ? CM_DONE : CM_REFUSED, finding);
-        return;
-    }
-    show_progress(poll);
-    if (!jobs)
-        site_warn_once(&jenkins->site, jenkins->site.url, "no job fits `jobs`");
-    if (!json_object_get(poll->source, "loaded")) {
-        json_object_set_new(poll->source, "loaded", json_true());
-        events_add_backfill(poll->events, site_project(&jenkins->site));
-        events_add_cursor(poll->events, SOURCE_CURSOR, poll->source);
-        submit(poll);
-    }
-    client_finish(&poll->client, jenkins->hinted ? CM_MORE : CM_DONE, NULL);
+    json_t *source = flow_cursor(flow, SOURCE_CURSOR);
+    if (!flag_at(source, "loaded"))
+        flow_emit_backfill(flow, site_project(site));
+    set_flag(source, "loaded", TRUE);
+    flow_set_result(flow, jenkins->hinted ? CM_MORE : CM_DONE, NULL);
 }
 
-static void advance(void *context)
+static void show_progress(Flow *flow)
 {
-    Poll *poll = context;
-    Sweep *sweep = poll->jenkins->sweep;
-    while ((poll->job = g_queue_peek_head(&sweep->jobs))) {
-        show_progress(poll);
-        if (!poll->checking && visit_job(poll))
-            return;
-        drop_job(poll);
-    }
-    g_free(poll->folder);
-    poll->folder = g_queue_pop_head(&sweep->folders);
-    if (!poll->folder) {
-        end_sweep(poll);
+    const Sweep *sweep = flow->jenkins->sweep;
+    if (flag_at(flow_cursor(flow, SOURCE_CURSOR), "loaded"))
         return;
-    }
-    g_autofree char *page = job_url(poll->jenkins->site.url, poll->folder);
-    g_autofree char *url = api_url(page, FOLDER_TREE);
-    client_get_json(&poll->client, url, 0, folder_listed, poll);
+    g_autofree char *text =
+        g_strdup_printf("read %u of the %u jobs found so far",
+                        sweep->jobs_found - sweep->jobs.length, sweep->jobs_found);
+    flow->core.site->host->status(flow->core.site->source, "backfill", text);
 }
 
-static Poll *poll_new(Jenkins *jenkins, CmTask *task)
+/* Schedules what the sweep does next, if this poll is to do it. */
+static void advance(Flow *flow)
 {
-    Poll *poll = g_new(Poll, 1);
-    *poll = (Poll){.jenkins = jenkins,
-                   .client = {.site = &jenkins->site, .task = task},
-                   .events = json_array(),
-                   .unseen = json_array()};
-    jenkins->site.host->own(task, poll, poll_free);
-    return poll;
+    Sweep *sweep = flow->jenkins->sweep;
+    if (flow_has_failed(flow))
+        g_clear_pointer(&flow->jenkins->sweep, sweep_free);
+    if (!flow->jenkins->sweep)
+        return;
+    Job *job = g_queue_peek_head(&sweep->jobs);
+    if (job && job->done) {
+        if (job->problem)
+            note_unreadable(sweep, job->problem);
+        job_free(g_queue_pop_head(&sweep->jobs));
+        job = g_queue_peek_head(&sweep->jobs);
+    }
+    show_progress(flow);
+    if (flow->builds_read >= BUILDS_PER_POLL)
+        flow_set_result(flow, CM_MORE, NULL);
+    else if (job)
+        job_visit(flow, job);
+    else if (sweep->folders.length)
+        flow_then_with(flow, list_folder, flow, NULL);
+    else
+        end_sweep(flow);
+}
+
+/* The pause lets a burst of webhooks share one sweep. */
+static void wait_for_more_hints(void *flow)
+{
+    flow_sleep(flow, HINT_DELAY_MILLISECONDS);
 }
 
 void jenkins_poll(void *self, CmTask *task)
 {
     Jenkins *jenkins = self;
-    Poll *poll = poll_new(jenkins, task);
-    poll->source = cursor_load(&jenkins->site, SOURCE_CURSOR);
-    if (!number_at(poll->source, "since")) {
-        json_object_set_new(poll->source, "since", json_integer(seconds_now()));
-        events_add_cursor(poll->events, SOURCE_CURSOR, poll->source);
-        submit(poll);
+    Flow *flow = jenkins_flow_new(jenkins, task);
+    flow->core.conclude = advance;
+    json_t *source = flow_cursor(flow, SOURCE_CURSOR);
+    if (!number_at(source, "since")) {
+        set_number(source, "since", seconds_now());
+        flow_then_submit(flow);
     }
-    /* The pause lets a burst of webhooks share one sweep. */
-    uint64_t delay = 0;
     if (!jenkins->sweep) {
-        jenkins->sweep = sweep_new();
-        delay = jenkins->hinted ? HINT_DELAY_MILLISECONDS : 0;
+        jenkins->sweep = sweep_new(jenkins);
+        if (jenkins->hinted)
+            flow_then_with(flow, wait_for_more_hints, flow, NULL);
         jenkins->hinted = FALSE;
     }
-    jenkins->site.host->after(task, delay, advance, poll);
+    flow_run(flow);
 }
 
 /* Walks the folders as a poll does, and visits no job. */
+static void advance_check(Flow *flow)
+{
+    const Sweep *sweep = flow->jenkins->sweep;
+    if (flow_has_failed(flow))
+        return;
+    if (sweep->folders.length) {
+        flow_then_with(flow, list_folder, flow, NULL);
+        return;
+    }
+    g_autofree char *idle = describe_idle_patterns(flow->jenkins);
+    g_autofree char *count = g_strdup_printf("%u %s to watch", sweep->jobs_found,
+                                             sweep->jobs_found == 1 ? "job" : "jobs");
+    g_autofree char *finding = g_strjoin(", but ", count, idle, NULL);
+    flow_set_result(flow, sweep->jobs_found ? CM_DONE : CM_REFUSED,
+                    sweep->jobs_found ? finding : idle);
+}
+
 void jenkins_check(void *self, CmTask *task)
 {
     Jenkins *jenkins = self;
-    Poll *poll = poll_new(jenkins, task);
-    poll->checking = TRUE;
+    Flow *flow = jenkins_flow_new(jenkins, task);
+    flow->core.conclude = advance_check;
     g_clear_pointer(&jenkins->sweep, sweep_free);
-    jenkins->sweep = sweep_new();
-    advance(poll);
+    jenkins->sweep = sweep_new(jenkins);
+    flow_run(flow);
 }

@@ -1,10 +1,8 @@
 /* The failed tests of a build's test report. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
+#include "reading.h"
 
-/* The `tree` that asks for a report, with or without what the tests printed. */
-char *test_report_tree(gboolean with_output);
-/* The failures as JUnit XML, which extraction reads; NULL if there are none. */
-GBytes *test_report_failures(const json_t *report);
+/* Schedules the steps that read the report at `url`. If a test failed, they end in `done` with the
+ * failures as an attachment. */
+void test_report_read(Reading *reading, const char *url, AnswerHandler done, void *context);

@@ -1,6 +1,6 @@
 /* The Notification plugin's webhook. It is unsigned, so it is only ever a hint to poll. */
 #include "address.h"
-#include "jenkins.h"
+#include "entries.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "search.h"
+#include "jira.h"
 
-/* Adds the cursors that put newly stored issues, by id, on the audit's list. */
-void audit_enrol(const Site *site, const json_t *ids, json_t *events);
-/* Does a part of the audit if one is due, and ends the task. */
-void audit_run(Search *search);
+/* Puts a newly stored issue on the audit's list. */
+void audit_enrol(Flow *flow, const char *id);
+/* Schedules a part of the audit, if one is due. */
+void audit_then(Flow *flow);

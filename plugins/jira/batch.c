@@ -1,20 +1,16 @@
 #include "batch.h"
 
+#include "audit.h"
 #include "issue.h"
+#include "search.h"
 
 enum { MAX_ATTACHMENTS = 10, MAX_COMMENTS = 5000 };
 
-static void look_up_issues(Batch *batch);
-static void look_up_backports(Batch *batch);
-static void read_issues(Batch *batch);
-
-void batch_init(Batch *batch, Search *search)
+void batch_init(Batch *batch, Flow *flow)
 {
-    *batch = (Batch){.search = search,
-                     .events = json_array(),
+    *batch = (Batch){.flow = flow,
                      .projects = json_array(),
                      .incomplete = json_array(),
-                     .first_seen = json_array(),
                      .issues = json_object(),
                      .backports = json_object(),
                      .wanted = json_array(),
@@ -23,16 +19,15 @@ void batch_init(Batch *batch, Search *search)
 
 void batch_clear(Batch *batch)
 {
-    json_t *const owned[] = {batch->events,     batch->projects, batch->incomplete,
-                             batch->first_seen, batch->issues,   batch->backports,
-                             batch->wanted,     batch->parts,    batch->held};
+    json_t *const owned[] = {batch->projects,  batch->incomplete, batch->issues,
+                             batch->backports, batch->wanted,     batch->parts};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         json_decref(owned[i]);
 }
 
 static Site *site_of(const Batch *batch)
 {
-    return batch->search->client.site;
+    return batch->flow->core.site;
 }
 
 void batch_add_key(Batch *batch, const char *key)
@@ -61,7 +56,7 @@ void batch_add_issues(Batch *batch, const json_t *issues)
 
 /* Searches for some of the wanted keys that `known` lacks. Returns FALSE if none is left. */
 static gboolean search_wanted(Batch *batch, const json_t *known, const char *fields,
-                              CmCallback done)
+                              AnswerHandler done)
 {
     g_autoptr(GString) keys = g_string_new(NULL);
     for (int count = 0; count < KEYS_PER_SEARCH && json_array_size(batch->wanted);) {
@@ -74,7 +69,8 @@ static gboolean search_wanted(Batch *batch, const json_t *known, const char *fie
     if (!keys->len)
         return FALSE;
     g_autofree char *jql = g_strdup_printf("key in (%s)", keys->str);
-    search_run(batch->search, &(Query){.jql = jql, .fields = fields, .lenient = TRUE}, done, batch);
+    search_then(batch->flow, &(SearchTerms){.jql = jql, .fields = fields, .lenient = TRUE}, done,
+                batch);
     return TRUE;
 }
 
@@ -89,10 +85,9 @@ static void track_changes(Batch *batch, const json_t *event)
     const char *key = find_text(event, "id");
     const char *old_key = find_text(batch->held, "key");
     if (!old_key)
-        list_add_text(batch->first_seen, issue_id(batch->issue));
+        audit_enrol(batch->flow, issue_id(batch->issue));
     else if (!g_str_equal(old_key, key))
-        json_array_append_new(
-            batch->events, json_pack("{ss ss ss}", "event", "move", "report", old_key, "to", key));
+        flow_emit(batch->flow, "move", json_pack("{ss ss}", "report", old_key, "to", key));
     json_auto_t *now = json_pack("{ss s{}}", "key", key, "parts");
     json_t *parts = json_object_get(now, "parts");
     const json_t *comments = json_object_get(event, "comments");
@@ -108,12 +103,12 @@ static void track_changes(Batch *batch, const json_t *event)
         if (list_has_text(batch->incomplete, key))
             json_object_set(parts, id, value);
         else
-            json_array_append_new(
-                batch->events, json_pack("{ss ss ss}", "event", "delete", "report", key, "id", id));
+            flow_emit(batch->flow, "delete", json_pack("{ss ss}", "report", key, "id", id));
     }
-    g_autofree char *cursor = issue_cursor(issue_id(batch->issue));
-    if (!json_equal(now, batch->held))
-        events_add_cursor(batch->events, cursor, now);
+    if (issue_is_restricted(batch->issue))
+        set_flag(now, "restricted", TRUE);
+    json_object_clear(batch->held);
+    json_object_update(batch->held, now);
 }
 
 static void conclude_issue(Batch *batch)
@@ -127,23 +122,24 @@ static void conclude_issue(Batch *batch)
     if (batch->tracked)
         track_changes(batch, event);
     list_add_text(batch->projects, find_text(event, "project"));
-    json_array_append_new(batch->events, event);
+    flow_emit(batch->flow, "report", event);
     batch->place = json_object_iter_next(batch->issues, batch->place);
     batch->issue = NULL;
 }
 
-/* Whether reading goes on after the last request. If not, the task has ended. */
-static gboolean carry_on(Batch *batch)
+static void read_issues(Batch *batch);
+
+/* Whether reading goes on after this answer. If not, the flow has failed. */
+static gboolean carry_on(Batch *batch, const Answer *answer)
 {
-    const Client *client = &batch->search->client;
-    if (client->outcome == CM_WAIT) {
-        client_give_up(client);
+    if (answer->outcome == CM_WAIT) {
+        answer_fail(batch->flow, answer);
         return FALSE;
     }
-    if (client->problem)
-        client_warn(client);
-    if (client->outcome == CM_RETRY)
-        list_add_text(batch->incomplete, find_text(batch->issue, "key"));
+    if (answer->problem)
+        answer_warn(batch->flow, answer);
+    if (answer->problem && answer->outcome != CM_GONE)
+        list_add_text(batch->incomplete, text_at(batch->issue, "key"));
     return TRUE;
 }
 
@@ -152,12 +148,12 @@ static const json_t *attachment_at(const Batch *batch, size_t place)
     return json_array_get(issue_field(batch->issue, "attachment"), place);
 }
 
-static void attachment_read(void *context)
+static void attachment_read(void *context, Answer *answer)
 {
     Batch *batch = context;
-    if (!carry_on(batch))
+    if (!carry_on(batch, answer))
         return;
-    json_t *attachment = batch->search->client.reply;
+    json_t *attachment = answer->json;
     if (attachment) {
         const json_t *file = attachment_at(batch, batch->next_attachment - 1);
         set_text(attachment, "name", find_text(file, "filename"));
@@ -183,7 +179,7 @@ static gboolean read_next_attachment(Batch *batch)
             json_array_append_new(batch->parts, json_pack("{ss}", "id", url));
             continue;
         }
-        client_get_log(&batch->search->client, url, attachment_read, batch);
+        jira_read_file(batch->flow, url, attachment_read, batch);
         return TRUE;
     }
     return FALSE;
@@ -194,13 +190,13 @@ static json_t *comment_field(const Batch *batch)
     return json_object_get(json_object_get(batch->issue, "fields"), "comment");
 }
 
-static void comments_arrived(void *context)
+static void comments_arrived(void *context, Answer *answer)
 {
     Batch *batch = context;
-    if (!carry_on(batch))
+    if (!carry_on(batch, answer))
         return;
     json_t *field = comment_field(batch);
-    json_t *page = json_object_get(batch->search->client.reply, "comments");
+    json_t *page = json_object_get(answer->json, "comments");
     if (!json_array_size(page) || json_array_extend(json_object_get(field, "comments"), page) != 0)
         json_object_del(field, "total");
     read_issues(batch);
@@ -217,10 +213,9 @@ static gboolean read_more_comments(Batch *batch)
         json_array_clear(comments);
         json_object_del(field, "startAt");
     }
-    g_autofree char *url =
-        g_strdup_printf("%srest/api/2/issue/%s/comment?startAt=%zu", site_of(batch)->url,
-                        find_text(batch->issue, "key"), json_array_size(comments));
-    client_get_json(&batch->search->client, url, 0, comments_arrived, batch);
+    g_autofree char *path = g_strdup_printf(
+        "issue/%s/comment?startAt=%zu", text_at(batch->issue, "key"), json_array_size(comments));
+    jira_get(batch->flow, path, comments_arrived, batch);
     return TRUE;
 }
 
@@ -230,8 +225,7 @@ static void begin_issue(Batch *batch)
     batch->next_attachment = 0;
     json_array_clear(batch->parts);
     g_autofree char *cursor = issue_cursor(issue_id(batch->issue));
-    json_decref(batch->held);
-    batch->held = batch->tracked ? cursor_load(site_of(batch), cursor) : NULL;
+    batch->held = batch->tracked ? flow_cursor(batch->flow, cursor) : NULL;
 }
 
 static void read_issues(Batch *batch)
@@ -243,17 +237,18 @@ static void read_issues(Batch *batch)
             return;
         conclude_issue(batch);
     }
-    batch->done(batch->context);
 }
 
-static void backports_found(void *context)
+static void look_up_backports(Batch *batch);
+
+static void backports_found(void *context, Answer *answer)
 {
     Batch *batch = context;
-    if (batch->search->client.problem) {
-        client_give_up(&batch->search->client);
+    if (answer->problem) {
+        answer_fail(batch->flow, answer);
         return;
     }
-    const json_t *issues = search_issues(batch->search);
+    const json_t *issues = search_issues(answer);
     for (size_t i = 0; i < json_array_size(issues); i++)
         json_object_set(batch->backports, find_text(json_array_get(issues, i), "key"),
                         json_array_get(issues, i));
@@ -268,19 +263,20 @@ static void look_up_backports(Batch *batch)
     read_issues(batch);
 }
 
-static void issues_found(void *context)
+static void issues_found(void *context, Answer *answer)
 {
     Batch *batch = context;
-    if (batch->search->client.problem) {
-        client_give_up(&batch->search->client);
+    if (answer->problem) {
+        answer_fail(batch->flow, answer);
         return;
     }
-    batch_add_issues(batch, search_issues(batch->search));
-    look_up_issues(batch);
+    batch_add_issues(batch, search_issues(answer));
+    batch_complete(batch);
 }
 
-static void look_up_issues(Batch *batch)
+void batch_complete(void *pointer)
 {
+    Batch *batch = pointer;
     g_autofree char *fields = issue_fields(site_of(batch));
     if (search_wanted(batch, batch->issues, fields, issues_found))
         return;
@@ -290,11 +286,4 @@ static void look_up_issues(Batch *batch)
         json_array_extend(batch->wanted, keys);
     }
     look_up_backports(batch);
-}
-
-void batch_complete(Batch *batch, CmCallback done, void *context)
-{
-    batch->done = done;
-    batch->context = context;
-    look_up_issues(batch);
 }

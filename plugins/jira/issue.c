@@ -40,17 +40,14 @@ char *issue_cursor(const char *id)
     return g_strconcat("issue/", id, NULL);
 }
 
-static gint64 time_in(const json_t *value)
+static gint64 time_of_field(const json_t *issue, const char *field)
 {
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) time =
-        json_is_string(value) ? g_date_time_new_from_iso8601(json_string_value(value), utc) : NULL;
-    return time ? g_date_time_to_unix(time) : 0;
+    return time_at(json_object_get(issue, "fields"), field);
 }
 
 gint64 issue_updated(const json_t *issue)
 {
-    return time_in(issue_field(issue, "updated"));
+    return time_of_field(issue, "updated");
 }
 
 gboolean issue_is_backport(const json_t *issue)
@@ -109,7 +106,7 @@ static const char *resolution_of(const json_t *issue)
     return strcasestr(name, "duplicate") ? "duplicate" : "rejected";
 }
 
-static gboolean is_restricted(const json_t *issue)
+gboolean issue_is_restricted(const json_t *issue)
 {
     return json_is_object(issue_field(issue, "security"));
 }
@@ -136,7 +133,7 @@ static json_t *fix_versions(const json_t *issue, const json_t *backports)
     for (size_t i = 0; i < json_array_size(keys); i++) {
         const json_t *other =
             json_object_get(backports, json_string_value(json_array_get(keys, i)));
-        if (issue_is_backport(other) && (is_restricted(issue) || !is_restricted(other)))
+        if (issue_is_backport(other) && (issue_is_restricted(issue) || !issue_is_restricted(other)))
             add_fix_versions(versions, other);
     }
     return versions;
@@ -185,12 +182,6 @@ static void set_author(json_t *event, const Site *site, const json_t *user)
         json_object_set_new(event, "bot", json_true());
 }
 
-/* Sets null for what is not text, so that text which was removed leaves the store. */
-static void copy_value(json_t *event, const char *key, const json_t *value)
-{
-    json_object_set_new(event, key, json_is_string(value) ? json_deep_copy(value) : json_null());
-}
-
 static json_t *comment_to_event(const Site *site, const json_t *comment, const char *issue_url)
 {
     const char *id = find_text(comment, "id");
@@ -200,9 +191,9 @@ static json_t *comment_to_event(const Site *site, const json_t *comment, const c
     g_autofree char *url = g_strconcat(issue_url, "?focusedCommentId=", id, NULL);
     set_text(event, "url", url);
     set_author(event, site, json_object_get(comment, "author"));
-    copy_value(event, "body", json_object_get(comment, "body"));
-    set_time(event, "created_at", time_in(json_object_get(comment, "created")));
-    set_time(event, "updated_at", time_in(json_object_get(comment, "updated")));
+    copy_text(event, "body", comment, "body");
+    set_time(event, "created_at", time_at(comment, "created"));
+    set_time(event, "updated_at", time_at(comment, "updated"));
     return event;
 }
 
@@ -223,7 +214,7 @@ static void set_outcome(json_t *event, const json_t *issue)
     json_object_update_new(
         event, json_pack("{ss? ss? sn}", "resolution", resolution, "duplicate_of",
                          duplicate ? first_linked(issue, "duplic") : NULL, "closed_at"));
-    gint64 resolved = time_in(issue_field(issue, "resolutiondate"));
+    gint64 resolved = time_of_field(issue, "resolutiondate");
     if (resolution)
         set_time(event, "closed_at", resolved ? resolved : issue_updated(issue));
 }
@@ -234,14 +225,14 @@ json_t *issue_to_event(const Site *site, const json_t *issue, const json_t *back
     g_autofree char *url = g_strconcat(site->url, "browse/", key, NULL);
     g_autofree char *own_project = g_strndup(key, strcspn(key, "-"));
     const char *project = site_text(site, "project");
-    json_t *event = json_pack("{ss ss ss sb s[]}", "event", "report", "kind", "issue", "id", key,
-                              "private", is_restricted(issue), "assignees");
+    json_t *event = json_pack("{ss ss sb s[]}", "kind", "issue", "id", key, "private",
+                              issue_is_restricted(issue), "assignees");
     set_text(event, "project", project ? project : own_project);
     set_text(event, "url", url);
-    copy_value(event, "title", issue_field(issue, "summary"));
-    copy_value(event, "body", issue_field(issue, "description"));
+    copy_text(event, "title", json_object_get(issue, "fields"), "summary");
+    copy_text(event, "body", json_object_get(issue, "fields"), "description");
     set_author(event, site, issue_field(issue, "reporter"));
-    set_time(event, "created_at", time_in(issue_field(issue, "created")));
+    set_time(event, "created_at", time_of_field(issue, "created"));
     set_time(event, "updated_at", issue_updated(issue));
     set_outcome(event, issue);
     list_add_text(json_object_get(event, "assignees"), login_of(issue_field(issue, "assignee")));

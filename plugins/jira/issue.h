@@ -1,7 +1,8 @@
 /* What an issue's JSON says. */
 #pragma once
 
-#include "common/events.h"
+#include "common/payload.h"
+#include "common/site.h"
 
 #define BACKPORT_FIELDS "issuetype,resolution,fixVersions,security"
 
@@ -16,6 +17,8 @@ char *issue_cursor(const char *id);
 /* In seconds since 1970, or 0. */
 gint64 issue_updated(const json_t *issue);
 
+/* Whether it has a security level. */
+gboolean issue_is_restricted(const json_t *issue);
 gboolean issue_is_backport(const json_t *issue);
 /* The key of the issue that a backport belongs to, or NULL. */
 const char *issue_backported(const json_t *backport);

@@ -1,5 +1,5 @@
 plugin_modules += shared_module('jira',
-  'audit.c', 'batch.c', 'fetch.c', 'issue.c', 'plugin.c', 'poll.c', 'search.c',
+  'audit.c', 'batch.c', 'fetch.c', 'issue.c', 'jira.c', 'plugin.c', 'poll.c', 'search.c',
   dependencies: plugin_common,
   name_prefix: '',
   gnu_symbol_visibility: 'hidden',

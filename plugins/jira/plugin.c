@@ -1,7 +1,8 @@
-#include "jira.h"
+#include "entries.h"
 
 static const CmOption options[] = {
     {"url", CM_OPTION_TEXT, NULL},
+    {"api_url", CM_OPTION_TEXT, NULL},
     {"jql", CM_OPTION_TEXT, NULL},
     {"user", CM_OPTION_TEXT, NULL},
     {"token", CM_OPTION_SECRET, NULL},
@@ -18,6 +19,7 @@ static void stop(void *self)
 {
     Jira *jira = self;
     site_clear(&jira->site);
+    g_free(jira->api);
     g_free(jira->jql);
     g_free(jira);
 }
@@ -37,13 +39,24 @@ static gboolean read_query(Jira *jira)
     return FALSE;
 }
 
+/* Cloud's scoped tokens work only at Atlassian's gateway, which has no pages for people. */
+static gboolean read_api_url(Jira *jira)
+{
+    Site *site = &jira->site;
+    if (g_str_has_prefix(site->url, "https://api.atlassian.com/"))
+        site_log(site, CM_LOG_WARNING,
+                 "links to issues will not work: url should be the site, and api_url the gateway");
+    jira->api = site_text(site, "api_url") ? site_read_url(site, "api_url") : g_strdup(site->url);
+    return jira->api != NULL;
+}
+
 static void *start(const CmHost *host, CmSource *source)
 {
     Jira *jira = g_new0(Jira, 1);
     Site *site = &jira->site;
     site_init(site, host, source);
-    if (!site_set_url(site, "url") || !site_set_access(site) || !read_query(jira) ||
-        !site_check_count(site, "history_days")) {
+    if (!site_set_url(site, "url") || !read_api_url(jira) || !site_set_access(site) ||
+        !read_query(jira) || !site_check_count(site, "history_days")) {
         stop(jira);
         return NULL;
     }

@@ -1,74 +1,84 @@
 #include "search.h"
 
-void search_init(Search *search, Jira *jira, CmTask *task)
+typedef struct {
+    Flow *flow;
+    char *server_path;
+    char *cloud_path;
+    AnswerHandler done;
+    void *context;
+} Search;
+
+static void search_free(void *pointer)
 {
-    *search = (Search){.jira = jira, .client = {.site = &jira->site, .task = task}};
+    Search *search = pointer;
+    g_free(search->server_path);
+    g_free(search->cloud_path);
+    g_free(search);
 }
 
-void search_clear(Search *search)
+json_t *search_issues(const Answer *answer)
 {
-    client_clear(&search->client);
-    g_free(search->cloud_url);
+    return json_object_get(answer->json, "issues");
 }
 
-json_t *search_issues(const Search *search)
+gboolean search_has_more(const Jira *jira, const Answer *answer, gint64 offset)
 {
-    return json_object_get(search->client.reply, "issues");
+    gint64 count = (gint64)json_array_size(search_issues(answer));
+    if (jira->cloud)
+        return count && find_text(answer->json, "nextPageToken");
+    return count && offset + count < number_at(answer->json, "total");
 }
 
-gboolean search_has_more(const Search *search, gint64 offset)
-{
-    const json_t *reply = search->client.reply;
-    gint64 count = (gint64)json_array_size(search_issues(search));
-    if (search->jira->cloud)
-        return count && find_text(reply, "nextPageToken");
-    return count && offset + count < number_at(reply, "total");
-}
+static void request_page(void *pointer);
 
-static void page_arrived(void *context)
+static void page_arrived(void *context, Answer *answer)
 {
     Search *search = context;
-    Client *client = &search->client;
-    if (client->status == 410 && !search->jira->cloud) {
-        search->jira->cloud = TRUE;
-        client_get_json(client, search->cloud_url, 0, page_arrived, search);
+    if (answer->status == 410 && !search->flow->jira->cloud) {
+        search->flow->jira->cloud = TRUE;
+        request_page(search);
         return;
     }
-    if (client->outcome == CM_GONE)
-        client->outcome = CM_REFUSED;
-    if (!client->problem && !json_is_array(search_issues(search)))
-        client_set_problem(client, CM_RETRY, "the reply has no list of issues");
-    search->done(search->context);
+    if (answer->outcome == CM_GONE)
+        answer_set_problem(answer, CM_REFUSED, "there is no Jira search here; check url");
+    if (!answer->problem && !json_is_array(search_issues(answer)))
+        answer_set_problem(answer, CM_RETRY, "the reply has no list of issues");
+    search->done(search->context, answer);
 }
 
-static void append_parameter(GString *url, const char *name, const char *value)
+static void request_page(void *pointer)
 {
-    g_string_append_printf(url, "&%s=", name);
-    g_string_append_uri_escaped(url, value, ",", FALSE);
+    Search *search = pointer;
+    jira_get(search->flow, search->flow->jira->cloud ? search->cloud_path : search->server_path,
+             page_arrived, search);
 }
 
-static GString *search_url(const Search *search, const char *path, const Query *query)
+static void append_parameter(GString *path, const char *name, const char *value)
 {
-    GString *url = g_string_new(search->jira->site.url);
-    g_string_append_printf(url, "rest/api/2/%s?maxResults=%d", path, PAGE_ISSUES);
-    append_parameter(url, "jql", query->jql);
-    append_parameter(url, "fields", query->fields);
-    return url;
+    g_string_append_printf(path, "&%s=", name);
+    g_string_append_uri_escaped(path, value, ",", FALSE);
 }
 
-void search_run(Search *search, const Query *query, CmCallback done, void *context)
+static GString *search_path(const char *resource, const SearchTerms *terms)
 {
-    g_autoptr(GString) server = search_url(search, "search", query);
-    g_string_append_printf(server, "&startAt=%" G_GINT64_FORMAT, query->offset);
-    if (query->lenient)
+    GString *path = g_string_new(resource);
+    g_string_append_printf(path, "?maxResults=%d", PAGE_ISSUES);
+    append_parameter(path, "jql", terms->jql);
+    append_parameter(path, "fields", terms->fields);
+    return path;
+}
+
+void search_then(Flow *flow, const SearchTerms *terms, AnswerHandler done, void *context)
+{
+    GString *server = search_path("search", terms);
+    g_string_append_printf(server, "&startAt=%" G_GINT64_FORMAT, terms->offset);
+    if (terms->lenient)
         append_parameter(server, "validateQuery", "false");
-    GString *cloud = search_url(search, "search/jql", query);
-    if (query->token)
-        append_parameter(cloud, "nextPageToken", query->token);
-    g_free(search->cloud_url);
-    search->cloud_url = g_string_free(cloud, FALSE);
-    search->done = done;
-    search->context = context;
-    client_get_json(&search->client, search->jira->cloud ? search->cloud_url : server->str, 0,
-                    page_arrived, search);
+    GString *cloud = search_path("search/jql", terms);
+    if (terms->token)
+        append_parameter(cloud, "nextPageToken", terms->token);
+    Search *search = g_new(Search, 1);
+    *search =
+        (Search){flow, g_string_free(server, FALSE), g_string_free(cloud, FALSE), done, context};
+    flow_then_with(flow, request_page, search, search_free);
 }

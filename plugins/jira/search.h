@@ -11,19 +11,9 @@ typedef struct {
     gint64 offset;     /* on Server */
     const char *token; /* on Cloud */
     gboolean lenient;  /* a key that does not exist is no error */
-} Query;
+} SearchTerms;
 
-typedef struct {
-    Jira *jira;
-    Client client;
-    char *cloud_url;
-    CmCallback done;
-    void *context;
-} Search;
-
-void search_init(Search *search, Jira *jira, CmTask *task);
-void search_clear(Search *search);
-/* Ends in `done`, with the client's `reply` or `problem`. */
-void search_run(Search *search, const Query *query, CmCallback done, void *context);
-json_t *search_issues(const Search *search);
-gboolean search_has_more(const Search *search, gint64 offset);
+/* Schedules a step that ends in `done`. An answer with no problem has a list of `issues`. */
+void search_then(Flow *flow, const SearchTerms *terms, AnswerHandler done, void *context);
+json_t *search_issues(const Answer *answer);
+gboolean search_has_more(const Jira *jira, const Answer *answer, gint64 offset);

@@ -10,6 +10,7 @@ enum { MAX_THREAD_BYTES = 64 << 20 };
 
 typedef struct {
     Intake intake;
+    char *source;
     Mbox *mbox;
 } Fetch;
 
@@ -17,58 +18,61 @@ static void fetch_free(void *pointer)
 {
     Fetch *fetch = pointer;
     intake_clear(&fetch->intake);
+    g_free(fetch->source);
     mbox_free(fetch->mbox);
     g_free(fetch);
 }
 
-static void unpack(Fetch *fetch, const char *bytes, size_t length)
+static void unpack(Fetch *fetch, Answer *answer, const char *bytes, size_t length)
 {
     fetch->mbox = mbox_new_from_bytes(bytes, length);
     if (fetch->mbox)
         mbox_verify(fetch->mbox, MAX_THREAD_BYTES);
     else
-        client_set_problem(&fetch->intake.client, CM_RETRY, g_strerror(errno));
+        answer_set_problem(answer, CM_RETRY, g_strerror(errno));
 }
 
-static void parse_export(void *context, const CmResponse *response)
+static void parse_export(void *context, Answer *answer)
 {
     Fetch *fetch = context;
-    if (client_accept_data(&fetch->intake.client, response))
-        unpack(fetch, response->body, response->body_length);
+    if (answer_expect_data(fetch->intake.flow, answer))
+        unpack(fetch, answer, answer->response->body, answer->response->body_length);
 }
 
-static void parse_page(void *context, const CmResponse *response)
+static void parse_page(void *context, Answer *answer)
 {
-    Fetch *fetch = context;
-    if (!client_accept(&fetch->intake.client, response))
-        return;
-    g_autofree char *text = pipermail_page_to_mbox(response->body);
+    g_autofree char *text = pipermail_page_to_mbox(answer->response->body);
     if (text)
-        unpack(fetch, text, strlen(text));
+        unpack(context, answer, text, strlen(text));
     else
-        client_set_problem(&fetch->intake.client, CM_GONE, "that is not the page of a message");
+        answer_set_problem(answer, CM_GONE, "that is not the page of a message");
 }
 
-static void mailbox_read(void *context)
-{
-    Intake *intake = context;
-    if (mbox_damage(intake->mbox))
-        client_finish(&intake->client, CM_RETRY, mbox_damage(intake->mbox));
-    else if (!json_object_size(intake->threads.records))
-        client_finish(&intake->client, CM_GONE, "the archive has no such message");
-    else
-        intake_finish(intake, CM_DONE);
-}
-
-static void arrived(void *context, const CmResponse *response G_GNUC_UNUSED)
+static void arrived(void *context, Answer *answer)
 {
     Fetch *fetch = context;
     Intake *intake = &fetch->intake;
-    if (intake->client.problem)
-        client_give_up(&intake->client);
+    if (answer->problem)
+        answer_fail(intake->flow, answer);
     else
-        intake_read(intake, g_steal_pointer(&fetch->mbox), intake->default_link, mailbox_read,
-                    intake);
+        intake_then_read(intake, g_steal_pointer(&fetch->mbox), intake->default_link);
+}
+
+static void request_mail(void *pointer)
+{
+    Fetch *fetch = pointer;
+    request_bytes(fetch->intake.flow, &(CmRequest){.url = fetch->source},
+                  fetch->intake.list->kind == ARCHIVE_HYPERKITTY ? parse_export : parse_page,
+                  arrived, fetch);
+}
+
+static void expect_mail(void *pointer)
+{
+    const Intake *intake = &((Fetch *)pointer)->intake;
+    if (mbox_damage(intake->mbox))
+        flow_fail(intake->flow, CM_RETRY, "%s", mbox_damage(intake->mbox));
+    else if (!intake->messages)
+        flow_fail(intake->flow, CM_GONE, "the archive has no such message");
 }
 
 void list_fetch(void *self, CmTask *task, const char *url, const char *linked_from G_GNUC_UNUSED)
@@ -85,8 +89,8 @@ void list_fetch(void *self, CmTask *task, const char *url, const char *linked_fr
     Fetch *fetch = g_new0(Fetch, 1);
     intake_init(&fetch->intake, list, task, FALSE);
     fetch->intake.default_link = g_strdup(url);
-    host->own(task, fetch, fetch_free);
-    client_begin(&fetch->intake.client, source);
-    CmRequest request = {.size = sizeof request, .url = source};
-    host->request(task, &request, hyperkitty ? parse_export : parse_page, arrived, fetch);
+    fetch->source = g_steal_pointer(&source);
+    flow_then_with(fetch->intake.flow, request_mail, fetch, NULL);
+    flow_then_with(fetch->intake.flow, expect_mail, fetch, fetch_free);
+    flow_run(fetch->intake.flow);
 }

@@ -24,11 +24,12 @@ typedef struct {
     List *list;
     GArray *files;
     guint next;
+    gboolean checking;
     MboxMark mark;
     Mbox *mbox;
 } Poll;
 
-static void read_next(Poll *poll);
+static void read_next(void *pointer);
 
 static void file_clear(void *pointer)
 {
@@ -89,10 +90,11 @@ static File *current(const Poll *poll)
     return &g_array_index(poll->files, File, poll->next);
 }
 
-static char *cursor_key(const File *file)
+static json_t *cursor_of(const Poll *poll, const File *file)
 {
     g_autofree char *escaped = g_uri_escape_string(file->path, "/", FALSE);
-    return g_strconcat("file/", escaped, NULL);
+    g_autofree char *key = g_strconcat("file/", escaped, NULL);
+    return flow_cursor(poll->intake.flow, key);
 }
 
 static void file_read(void *context)
@@ -100,15 +102,14 @@ static void file_read(void *context)
     Poll *poll = context;
     Intake *intake = &poll->intake;
     MboxMark mark = mbox_mark(intake->mbox);
-    json_auto_t *cursor =
-        json_pack("{sI sI ss?}", "offset", (json_int_t)mark.offset, "hash", (json_int_t)mark.hash,
-                  "version", intake->ended ? current(poll)->version : NULL);
-    g_autofree char *key = cursor_key(current(poll));
-    events_add_cursor(intake->events, key, cursor);
+    json_t *cursor = cursor_of(poll, current(poll));
+    set_number(cursor, "offset", mark.offset);
+    set_number(cursor, "hash", mark.hash);
+    set_text(cursor, "version", intake->ended ? current(poll)->version : NULL);
     if (intake->ended && mbox_damage(intake->mbox))
         site_warn_once(&poll->list->site, current(poll)->path, mbox_damage(intake->mbox));
     if (intake->budget <= 0) {
-        intake_finish(intake, CM_MORE);
+        flow_set_result(intake->flow, CM_MORE, NULL);
         return;
     }
     poll->next++;
@@ -135,84 +136,77 @@ static void file_opened(void *context)
     /* Resuming a gzipped file means unpacking all that came before, so its slices grow. */
     if (g_str_has_suffix(current(poll)->path, ".gz"))
         poll->intake.budget += poll->mark.offset / 4;
-    intake_read(&poll->intake, g_steal_pointer(&poll->mbox), current(poll)->path, file_read, poll);
+    intake_then_read(&poll->intake, g_steal_pointer(&poll->mbox), current(poll)->path);
+    flow_then_with(poll->intake.flow, file_read, poll, NULL);
 }
 
 static void end_pass(Poll *poll)
 {
-    const Site *site = &poll->list->site;
-    json_auto_t *source = cursor_load(site, SOURCE_CURSOR);
-    if (!json_object_get(source, "loaded")) {
-        json_object_set_new(source, "loaded", json_true());
-        events_add_backfill(poll->intake.events, site_project(site));
-        events_add_cursor(poll->intake.events, SOURCE_CURSOR, source);
-    }
-    intake_finish(&poll->intake, CM_DONE);
+    json_t *source = flow_cursor(poll->intake.flow, SOURCE_CURSOR);
+    if (!flag_at(source, "loaded"))
+        flow_emit_backfill(poll->intake.flow, site_project(&poll->list->site));
+    set_flag(source, "loaded", TRUE);
 }
 
-static void read_next(Poll *poll)
+static void read_next(void *pointer)
 {
-    Site *site = &poll->list->site;
+    Poll *poll = pointer;
     for (; poll->next < poll->files->len; poll->next++) {
         const File *file = current(poll);
-        g_autofree char *key = cursor_key(file);
-        json_auto_t *cursor = cursor_load(site, key);
+        const json_t *cursor = cursor_of(poll, file);
         if (file->error) {
-            site_warn_once(site, file->path, g_strerror(file->error));
-        } else if (g_strcmp0(find_text(cursor, "version"), file->version) != 0) {
+            site_warn_once(&poll->list->site, file->path, g_strerror(file->error));
+        } else if (!g_str_equal(text_at(cursor, "version"), file->version)) {
             poll->mark = (MboxMark){number_at(cursor, "offset"), (guint)number_at(cursor, "hash")};
-            site->host->work(poll->intake.client.task, open_file, file_opened, poll);
+            flow_work(poll->intake.flow, open_file, file_opened, poll);
             return;
         }
     }
     end_pass(poll);
 }
 
-/* Ends the task if the archive itself is missing. */
-static gboolean archive_exists(Poll *poll)
-{
-    const File *only = poll->files->len == 1 ? current(poll) : NULL;
-    if (!only || !only->error || !g_str_equal(only->path, poll->list->path))
-        return TRUE;
-    g_autofree char *problem = g_strdup_printf("%s: %s", only->path, g_strerror(only->error));
-    client_finish(&poll->intake.client, CM_REFUSED, problem);
-    return FALSE;
-}
-
-static void listed_for_poll(void *context)
-{
-    if (archive_exists(context))
-        read_next(context);
-}
-
-static void listed_for_check(void *context)
+static void files_listed(void *context)
 {
     Poll *poll = context;
-    if (!archive_exists(poll))
-        return;
-    g_autofree char *finding = g_strdup_printf("%u %s to read", poll->files->len,
-                                               poll->files->len == 1 ? "file" : "files");
-    client_finish(&poll->intake.client, CM_DONE, finding);
+    guint count = poll->files->len;
+    const File *only = count == 1 ? current(poll) : NULL;
+    if (only && only->error && g_str_equal(only->path, poll->list->path)) {
+        flow_fail(poll->intake.flow, CM_REFUSED, "%s: %s; check archive", only->path,
+                  g_strerror(only->error));
+    } else if (poll->checking) {
+        g_autofree char *finding =
+            g_strdup_printf("%u %s to read", count, count == 1 ? "file" : "files");
+        flow_set_result(poll->intake.flow, CM_DONE, finding);
+    } else {
+        read_next(poll);
+    }
 }
 
-static void start_listing(List *list, CmTask *task, CmCallback listed)
+static void begin_listing(void *pointer)
 {
-    Poll *poll = g_new0(Poll, 1);
-    poll->list = list;
-    poll->files = g_array_new(FALSE, FALSE, sizeof(File));
+    Poll *poll = pointer;
+    flow_work(poll->intake.flow, list_files, files_listed, poll);
+}
+
+static void run(List *list, CmTask *task, gboolean checking)
+{
+    Poll *poll = g_new(Poll, 1);
+    *poll = (Poll){
+        .list = list, .files = g_array_new(FALSE, FALSE, sizeof(File)), .checking = checking};
     g_array_set_clear_func(poll->files, file_clear);
     intake_init(&poll->intake, list, task, TRUE);
     poll->intake.budget = SLICE_BYTES;
-    list->site.host->own(task, poll, poll_free);
-    list->site.host->work(task, list_files, listed, poll);
+    flow_then_with(poll->intake.flow, begin_listing, poll, NULL);
+    flow_then_release(poll->intake.flow, poll, poll_free);
+    flow_run(poll->intake.flow);
 }
 
 void files_poll(List *list, CmTask *task)
 {
-    start_listing(list, task, listed_for_poll);
+    run(list, task, FALSE);
 }
 
 void files_check(List *list, CmTask *task)
 {
-    start_listing(list, task, listed_for_check);
+    run(list, task, TRUE);
 }

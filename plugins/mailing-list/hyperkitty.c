@@ -1,6 +1,6 @@
 #include "hyperkitty.h"
 
-#include "common/events.h"
+#include "common/payload.h"
 
 #include <string.h>
 

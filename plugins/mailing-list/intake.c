@@ -11,7 +11,7 @@ typedef struct {
     char *report;
 } WaitingFile;
 
-static void read_batch(Intake *intake);
+static void read_batch(void *pointer);
 static void read_next_file(Intake *intake);
 
 static void waiting_file_free(void *pointer)
@@ -25,17 +25,14 @@ static void waiting_file_free(void *pointer)
 void intake_init(Intake *intake, List *list, CmTask *task, gboolean remembers)
 {
     *intake = (Intake){.list = list,
-                       .client = {.site = &list->site, .task = task},
-                       .events = json_array(),
+                       .flow = flow_new(sizeof(Flow), &list->site, task),
                        .budget = G_MAXINT64,
                        .mails = g_ptr_array_new_with_free_func((GDestroyNotify)mail_free)};
-    threads_init(&intake->threads, &list->site, intake->events, remembers);
+    threads_init(&intake->threads, intake->flow, remembers);
 }
 
 void intake_clear(Intake *intake)
 {
-    client_clear(&intake->client);
-    json_decref(intake->events);
     threads_clear(&intake->threads);
     g_clear_pointer(&intake->links, g_hash_table_unref);
     g_free(intake->default_link);
@@ -74,6 +71,7 @@ static void parse_batch(void *context)
         g_ptr_array_add(intake->mails, mail);
     }
     intake->budget -= bytes;
+    intake->messages += (int)intake->mails->len;
 }
 
 static void queue_files(Intake *intake, const Mail *mail, const char *report)
@@ -120,25 +118,23 @@ static void batch_parsed(void *context)
     read_next_file(intake);
 }
 
-static void file_read(void *context)
+static void file_read(void *context, Answer *answer)
 {
     Intake *intake = context;
-    const Client *client = &intake->client;
     WaitingFile *waiting = g_queue_pop_head(&intake->files);
-    if (client->problem)
-        client_warn(client);
-    if (client->outcome == CM_RETRY || client->outcome == CM_WAIT) {
+    if (answer->problem)
+        answer_warn(intake->flow, answer);
+    if (answer->outcome == CM_RETRY || answer->outcome == CM_WAIT) {
         threads_forget(&intake->threads, waiting->mail->id);
         intake->incomplete = TRUE;
     }
-    if (client->reply) {
-        set_text(client->reply, "event", "attachment");
-        set_text(client->reply, "report", waiting->report);
-        set_text(client->reply, "id", waiting->id);
-        set_text(client->reply, "name", waiting->file->name);
-        set_text(client->reply, "url", waiting->file->url);
-        set_time(client->reply, "created_at", waiting->mail->date);
-        json_array_append(intake->events, client->reply);
+    if (answer->json) {
+        set_text(answer->json, "report", waiting->report);
+        set_text(answer->json, "id", waiting->id);
+        set_text(answer->json, "name", waiting->file->name);
+        set_text(answer->json, "url", waiting->file->url);
+        set_time(answer->json, "created_at", waiting->mail->date);
+        flow_emit(intake->flow, "attachment", g_steal_pointer(&answer->json));
     }
     waiting_file_free(waiting);
     read_next_file(intake);
@@ -148,37 +144,27 @@ static void read_next_file(Intake *intake)
 {
     const WaitingFile *waiting = g_queue_peek_head(&intake->files);
     if (waiting && waiting->file->content) {
-        client_read_log(&intake->client, waiting->id, waiting->file->content, file_read, intake);
+        read_log(intake->flow, waiting->id, waiting->file->content, file_read, intake);
     } else if (waiting) {
-        client_get_log(&intake->client, waiting->file->url, file_read, intake);
+        request_log(intake->flow, &(CmRequest){.url = waiting->file->url}, file_read, intake);
     } else {
-        threads_save(&intake->threads);
-        events_submit(intake->events, &intake->list->site, intake->client.task);
-        if (intake->ended || intake->budget <= 0)
-            intake->done(intake->context);
-        else
-            read_batch(intake);
+        flow_then_submit(intake->flow);
+        if (!intake->ended && intake->budget > 0)
+            flow_then_with(intake->flow, read_batch, intake, NULL);
     }
 }
 
-static void read_batch(Intake *intake)
+static void read_batch(void *pointer)
 {
-    intake->list->site.host->work(intake->client.task, parse_batch, batch_parsed, intake);
+    Intake *intake = pointer;
+    flow_work(intake->flow, parse_batch, batch_parsed, intake);
 }
 
-void intake_read(Intake *intake, Mbox *mbox, const char *address, CmCallback done, void *context)
+void intake_then_read(Intake *intake, Mbox *mbox, const char *address)
 {
     mbox_free(intake->mbox);
     g_free(intake->address);
     intake->mbox = mbox;
     intake->address = g_strdup(address);
-    intake->done = done;
-    intake->context = context;
-    read_batch(intake);
-}
-
-void intake_finish(Intake *intake, CmOutcome outcome)
-{
-    events_submit(intake->events, &intake->list->site, intake->client.task);
-    client_finish(&intake->client, outcome, NULL);
+    flow_then_with(intake->flow, read_batch, intake, NULL);
 }

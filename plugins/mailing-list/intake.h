@@ -6,8 +6,7 @@
 
 typedef struct {
     List *list;
-    Client client;
-    json_t *events; /* those not yet submitted */
+    Flow *flow;
     Threads threads;
     GHashTable *links;   /* pipermail's pages by topic, or NULL */
     char *default_link;  /* for a topic that `links` lacks */
@@ -16,16 +15,14 @@ typedef struct {
 
     Mbox *mbox;
     char *address;
+    int messages;
     gboolean ended; /* the mailbox has no more */
     GPtrArray *mails;
     GQueue files;
-    CmCallback done;
-    void *context;
 } Intake;
 
+/* Makes the flow, too. */
 void intake_init(Intake *intake, List *list, CmTask *task, gboolean remembers);
 void intake_clear(Intake *intake);
-/* Takes the mailbox, which stays in `mbox`. `address` is for messages. */
-void intake_read(Intake *intake, Mbox *mbox, const char *address, CmCallback done, void *context);
-/* Submits `events`, and ends the task. */
-void intake_finish(Intake *intake, CmOutcome outcome);
+/* Schedules the steps. Takes the mailbox, which stays in `mbox`. `address` is for messages. */
+void intake_then_read(Intake *intake, Mbox *mbox, const char *address);

@@ -13,15 +13,14 @@ enum {
     PLACEHOLDER_UPDATE = 1,
 };
 
-void threads_init(Threads *threads, Site *site, json_t *events, gboolean remembers)
+void threads_init(Threads *threads, Flow *flow, gboolean remembers)
 {
-    *threads = (Threads){site, events, remembers, json_object(), json_object()};
+    *threads = (Threads){flow, remembers ? NULL : json_object()};
 }
 
 void threads_clear(Threads *threads)
 {
     json_decref(threads->records);
-    json_decref(threads->changed);
 }
 
 static char *digest(const char *prefix, const char *text)
@@ -30,26 +29,15 @@ static char *digest(const char *prefix, const char *text)
     return g_strdup_printf("%s%.*s", prefix, KEY_DIGITS, sum);
 }
 
-static json_t *record(Threads *threads, const char *prefix, const char *name, gboolean changing)
+static json_t *record(Threads *threads, const char *prefix, const char *name)
 {
     g_autofree char *key = digest(prefix, name);
-    if (!json_object_get(threads->records, key))
-        json_object_set_new(threads->records, key,
-                            threads->remembers ? cursor_load(threads->site, key) : json_object());
-    json_t *found = json_object_get(threads->records, key);
-    if (changing && threads->remembers)
-        json_object_set(threads->changed, key, found);
-    return found;
+    return threads->records ? object_at(threads->records, key) : flow_cursor(threads->flow, key);
 }
 
-static const json_t *message_record(Threads *threads, const char *id)
+static json_t *message_record(Threads *threads, const char *id)
 {
-    return record(threads, "message/", id, FALSE);
-}
-
-static json_t *change_message_record(Threads *threads, const char *id)
-{
-    return record(threads, "message/", id, TRUE);
+    return record(threads, "message/", id);
 }
 
 gboolean threads_is_new(Threads *threads, const Mail *mail)
@@ -59,16 +47,7 @@ gboolean threads_is_new(Threads *threads, const Mail *mail)
 
 void threads_forget(Threads *threads, const char *id)
 {
-    json_object_del(change_message_record(threads, id), "size");
-}
-
-void threads_save(Threads *threads)
-{
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (threads->changed, key, value)
-        events_add_cursor(threads->events, key, value);
-    json_object_clear(threads->changed);
+    json_object_del(message_record(threads, id), "size");
 }
 
 static char *print_of(const Mail *mail)
@@ -79,7 +58,7 @@ static char *print_of(const Mail *mail)
 
 static const json_t *topic_within(Threads *threads, const Mail *mail, gint64 seconds)
 {
-    const json_t *topic = *mail->topic ? record(threads, "topic/", mail->topic, FALSE) : NULL;
+    const json_t *topic = *mail->topic ? record(threads, "topic/", mail->topic) : NULL;
     return ABS(mail->date - number_at(topic, "date")) <= seconds ? topic : NULL;
 }
 
@@ -116,10 +95,10 @@ static char *report_id(const Site *site, const char *root)
 
 static json_t *add_report_event(Threads *threads, const char *report)
 {
-    json_t *event = json_pack("{ss ss}", "event", "report", "kind", "thread");
+    json_t *event = json_pack("{ss}", "kind", "thread");
     set_text(event, "id", report);
-    set_text(event, "project", site_project(threads->site));
-    json_array_append_new(threads->events, event);
+    set_text(event, "project", site_project(flow_core(threads->flow)->site));
+    flow_emit(threads->flow, "report", event);
     return event;
 }
 
@@ -146,13 +125,13 @@ static void add_head(Threads *threads, const char *report, const Mail *mail, gbo
 
 static void add_comment(Threads *threads, const char *report, const Mail *mail, gboolean repost)
 {
-    json_t *event = json_pack("{ss}", "event", "comment");
+    json_t *event = json_object();
     set_text(event, "report", report);
     set_text(event, "id", mail->id);
     set_text(event, "url", mail->url);
     set_time(event, "created_at", mail->date);
     set_message(event, mail, repost);
-    json_array_append_new(threads->events, event);
+    flow_emit(threads->flow, "comment", event);
 }
 
 static void add_references(Threads *threads, const char *report, const char *root, const Mail *mail)
@@ -163,7 +142,7 @@ static void add_references(Threads *threads, const char *report, const char *roo
         list_add_text(all, mail->references->pdata[i]);
     if (json_array_size(all) == json_array_size(known))
         return;
-    json_object_set(change_message_record(threads, root), "references", all);
+    json_object_set(message_record(threads, root), "references", all);
     json_object_set(add_report_event(threads, report), "references", all);
 }
 
@@ -171,7 +150,7 @@ static void note_topic(Threads *threads, const char *root, const Mail *mail)
 {
     if (!*mail->topic)
         return;
-    json_t *topic = record(threads, "topic/", mail->topic, TRUE);
+    json_t *topic = record(threads, "topic/", mail->topic);
     g_autofree char *print = print_of(mail);
     set_text(topic, "root", root);
     set_text(topic, "print", print);
@@ -181,16 +160,16 @@ static void note_topic(Threads *threads, const char *root, const Mail *mail)
 static void note_root(Threads *threads, const char *id, const char *root)
 {
     if (!find_text(message_record(threads, id), "root"))
-        set_text(change_message_record(threads, id), "root", root);
+        set_text(message_record(threads, id), "root", root);
 }
 
 char *threads_add(Threads *threads, const Mail *mail)
 {
-    json_object_set_new(change_message_record(threads, mail->id), "size", json_integer(mail->size));
+    json_object_set_new(message_record(threads, mail->id), "size", json_integer(mail->size));
     if (!mail->body)
         return NULL;
     g_autofree char *root = g_strdup(find_root(threads, mail));
-    char *report = report_id(threads->site, root);
+    char *report = report_id(flow_core(threads->flow)->site, root);
     gboolean first = g_str_equal(root, mail->id);
     gboolean repost = reposted_root(threads, mail) != NULL;
     if (first || !find_text(message_record(threads, root), "root")) {

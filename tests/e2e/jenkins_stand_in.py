@@ -1,6 +1,7 @@
 """A Jenkins on loopback. Like the real one, it sends only the fields that `tree` asks for."""
 import re
 import time
+from dataclasses import dataclass
 from urllib.parse import parse_qsl, quote
 
 from loopback import NOT_FOUND, Loopback, Reply, basic
@@ -12,6 +13,20 @@ PIPELINE = ("org.jenkinsci.plugins.workflow.job.WorkflowJob",
 MATRIX = "hudson.matrix.MatrixProject", "hudson.matrix.MatrixBuild"
 FOLDER = "com.cloudbees.hudson.plugins.folder.Folder"
 MULTIBRANCH = "org.jenkinsci.plugins.workflow.multibranch.WorkflowMultiBranchProject"
+TIME_LIMIT = "org.jenkinsci.plugins.workflow.steps.TimeoutStepExecution$ExceededTimeout"
+PERSON = "jenkins.model.CauseOfInterruption$UserInterruption"
+
+
+class JavaMap(dict):
+    """`tree` applies to its values, and not to its keys."""
+
+
+@dataclass
+class Checkout:
+    """With `merged`, the build made that commit locally from the one that it fetched."""
+    commit: str
+    branch: str = "main"
+    merged: str = None
 
 
 def parse_tree(tokens):
@@ -32,6 +47,8 @@ def prune(value, tree, part=slice(None)):
     value = value.describe() if hasattr(value, "describe") else value
     if not isinstance(value, dict):
         return value
+    if isinstance(value, JavaMap):
+        return {key: prune(item, tree) for key, item in value.items()}
     return {key: prune(item, *tree.get(key, [{}]))
             for key, item in value.items() if key in tree or key == "_class"}
 
@@ -46,14 +63,35 @@ def case(name, status="FAILED", details=None, trace=None, stdout=None):
             "errorStackTrace": trace, "stdout": stdout, "stderr": None}
 
 
+def suite(cases, name="all", stdout=None):
+    """A case with no output of its own gives its suite's."""
+    return {"name": name, "stdout": stdout, "stderr": None,
+            "cases": [each | {"stdout": each["stdout"] or stdout} for each in cases]}
+
+
+def change(commit, *paths, message="Change", author="gc-dev"):
+    return {"commitId": commit, "msg": message.partition("\n")[0], "comment": message + "\n",
+            "affectedPaths": list(paths), "timestamp": int(time.time() - 7200) * 1000,
+            "author": {"fullName": author}}
+
+
+def pull_request_revision(commit, base, fork):
+    origin = "jenkins.scm.api.SCMHeadOrigin$" + ("Fork" if fork else "Default")
+    return {"pullHash": commit, "head": {"origin": {"_class": origin}, "target": {"name": base}}}
+
+
 class Build:
     def __init__(self, job, number, path, kind, result="FAILURE", console="", machine="agent-1",
                  building=False, age=0, description=None, artifacts=None, cases=None,
-                 checkouts=None, commits=(), parameters=None):
+                 checkouts=None, commits=(), parameters=None, suites=None, change_sets=None,
+                 aborted_by=None, revision=None):
         self.job, self.number, self.path, self.kind = job, number, path, kind
         self.result, self.console, self.machine, self.building = result, console, machine, building
-        self.description, self.artifacts, self.cases = description, artifacts or {}, cases
-        self.checkouts, self.commits, self.parameters = checkouts or {}, commits, parameters or {}
+        self.description, self.artifacts = description, artifacts or {}
+        self.suites = suites if cases is None else [suite(cases)]
+        self.checkouts, self.parameters = checkouts or {}, parameters or {}
+        self.change_sets = [[change(commit) for commit in commits]] if commits else change_sets
+        self.aborted_by, self.revision = aborted_by, revision
         self.started = int((time.time() - age) * 1000)
         self.duration = 0 if building else 1000
         self.url = job.server.url + path
@@ -73,8 +111,24 @@ class Build:
         self.job.builds.remove(self)
         del self.job.server.pages[self.path]
 
+    def build_data(self, remote, checkout):
+        checkout = Checkout(checkout) if isinstance(checkout, str) else checkout
+        name = f"refs/remotes/origin/{checkout.branch}"
+        marked, built = ({"SHA1": commit, "branch": [{"SHA1": commit, "name": name}]}
+                         for commit in (checkout.commit, checkout.merged or checkout.commit))
+        return {"_class": "hudson.plugins.git.util.BuildData", "remoteUrls": [remote],
+                "lastBuiltRevision": built, "buildsByBranchName": JavaMap({name: {
+                    "buildNumber": self.number, "marked": marked, "revision": built}})}
+
+    def occasional_actions(self):
+        if self.aborted_by:
+            yield {"_class": "jenkins.model.InterruptedBuildAction",
+                   "causes": [{"_class": self.aborted_by}]}
+        if self.revision:
+            yield {"_class": "jenkins.scm.api.SCMRevisionAction", "revision": self.revision}
+
     def describe(self):
-        changes = {"kind": "git", "items": [{"commitId": commit} for commit in self.commits]}
+        changes = [{"kind": "git", "items": items} for items in self.change_sets or []]
         parameters = [{"name": name, "value": value} for name, value in self.parameters.items()]
         facts = {
             "_class": self.kind, "number": self.number, "url": self.url, "result": self.result,
@@ -83,21 +137,20 @@ class Build:
             "artifacts": [{"relativePath": path, "fileName": path.rpartition("/")[2]}
                           for path in self.artifacts],
             "actions": [{}, {"_class": "hudson.model.ParametersAction", "parameters": parameters},
-                        *({"_class": "hudson.plugins.git.util.BuildData", "remoteUrls": [remote],
-                           "lastBuiltRevision": {"SHA1": commit}}
-                          for remote, commit in self.checkouts.items())]}
+                        *(self.build_data(*each) for each in self.checkouts.items()),
+                        *self.occasional_actions()]}
         if self.kind == PIPELINE[1]:
-            return facts | {"changeSets": [changes] if self.commits else []}
+            return facts | {"changeSets": changes}
         runs = {"runs": self.runs} if self.kind == MATRIX[1] else {}
-        return facts | runs | {"builtOn": self.machine, "changeSet": changes}
+        return facts | runs | {"builtOn": self.machine,
+                               "changeSet": changes[0] if changes else {"items": []}}
 
     def answer(self, rest, call):
         files = {f"artifact/{quote(path)}": content for path, content in self.artifacts.items()}
         if rest == "consoleText":
             return Reply(self.console() if callable(self.console) else self.console)
-        if rest == "testReport/api/json" and self.cases is not None:
-            return api({"_class": "hudson.tasks.junit.TestResult",
-                        "suites": [{"cases": self.cases}]}, call)
+        if rest == "testReport/api/json" and self.suites is not None:
+            return api({"_class": "hudson.tasks.junit.TestResult", "suites": self.suites}, call)
         if rest == "submitDescription" and call.method == "POST":
             self.description = dict(parse_qsl(call.body.decode()))["description"]
             return Reply(status=302, headers={"Location": self.url})
@@ -193,3 +246,9 @@ class Jenkins(Loopback):
 
     def hidden(self):
         return [job for job in self.top.items.values() if job.restricted]
+
+
+def failed_builds(bot):
+    """The stored ones, by id."""
+    return {id: report for id, report in bot.reports().items()
+            if report.get("kind") == "build" and report.get("result") != "passed"}

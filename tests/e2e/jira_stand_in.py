@@ -4,7 +4,7 @@ import re
 import time
 from datetime import datetime, timedelta, timezone
 
-from loopback import NOT_FOUND, Loopback, Reply
+from loopback import Loopback, Reply
 
 LINK_TYPES = {
     "Backport": {"name": "Backport", "inward": "backport of", "outward": "backported by"},
@@ -63,7 +63,9 @@ class Issue:
         return self.comments[-1]
 
     def attach(self, name, content):
-        path = f"secure/attachment/{next(self.server.ids)}/{name}"
+        number = next(self.server.ids)
+        path = (f"rest/api/2/attachment/content/{number}" if self.server.cloud
+                else f"secure/attachment/{number}/{name}")
         self.server.files[path] = content
         self.fields["attachment"].append({"filename": name, "content": self.server.url + path,
                                           "created": stamp(self.updated)})
@@ -79,8 +81,9 @@ class Issue:
 
 
 class Jira(Loopback):
-    """Understands `FIELD = VALUE`, `updated >= MILLISECONDS`, `key in (...)` and `id in (...)`,
-    joined by AND."""
+    """Understands `FIELD = VALUE`, `updated >= MILLISECONDS`, `key in (...)`, `id in (...)` and
+    `level is not EMPTY`, joined by AND. With `token` set, only its bearer sees any issue. With
+    `gateway` set, that token is good only under that path."""
 
     def __init__(self, cloud=False):
         super().__init__()
@@ -89,6 +92,8 @@ class Jira(Loopback):
         self.issues = []
         self.files = {}
         self.page_limit = 50
+        self.token, self.gateway = None, ""
+        self.names_failed_logins = True
         self.after_search = lambda: None
 
     def section(self, options="", jql="project = JDK AND component = hotspot"):
@@ -100,18 +105,19 @@ class Jira(Loopback):
 
     @staticmethod
     def fits(issue, clause):
-        name, value = re.fullmatch(r"(project =|component =|updated >=|key in|id in) (\S+)",
-                                   clause).groups()
+        name, value = re.fullmatch(r"(project =|component =|updated >=|key in|id in|level is not)"
+                                   r' "?([^\s"]+)"?', clause).groups()
         return {"project =": lambda: issue.key.startswith(value + "-"),
                 "component =": lambda: {"name": value} in issue.fields["components"],
                 "updated >=": lambda: issue.updated * 1000 >= int(value),
+                "level is not": lambda: "security" in issue.fields,
                 "key in": lambda: issue.key in value.split(","),
                 "id in": lambda: issue.id in value.split(",")}[name]()
 
-    def search(self, query):
+    def search(self, query, visible):
         condition, *order = re.sub("[()]", "", query["jql"]).split(" ORDER BY ")
         try:
-            found = [issue for issue in self.issues if issue.indexed and not issue.hidden
+            found = [issue for issue in visible if issue.indexed
                      and all(self.fits(issue, clause) for clause in condition.split(" AND "))]
         except AttributeError:
             return Reply({"errorMessages": ["Error in the JQL Query"], "errors": {}}, 400)
@@ -126,14 +132,35 @@ class Jira(Loopback):
             return Reply(page | ({"nextPageToken": str(end)} if end < len(found) else {}))
         return Reply(page | {"startAt": start, "total": len(found)})
 
-    def answer(self, call):
-        if call.path == ("rest/api/2/search/jql" if self.cloud else "rest/api/2/search"):
-            return self.search(call.query)
-        if call.path == "rest/api/2/search":
+    def file_reply(self, path, query):
+        if self.cloud and query.get("redirect") != "false":
+            return Reply(status=303, headers={"Location": f"http://media.localhost:1/{path}"})
+        return Reply(self.files[path])
+
+    def serve_api(self, path, query, signed_in):
+        visible = [issue for issue in self.issues
+                   if not issue.hidden and (signed_in or not self.token)]
+        if path == ("rest/api/2/search/jql" if self.cloud else "rest/api/2/search"):
+            return self.search(query, visible)
+        if path == "rest/api/2/search":
             return Reply({"errorMessages": ["This search was removed."]}, 410)
+        if path == "rest/api/2/myself":
+            return Reply({"displayName": "Triage"}) if signed_in else Reply({}, 401)
         for issue in self.issues:
-            if call.path == f"rest/api/2/issue/{issue.id}":
-                return Reply({}, 401) if issue.hidden else Reply(issue.describe([]))
-            if call.path == f"rest/api/2/issue/{issue.key}/comment":
-                return Reply(issue.comment_page(int(call.query["startAt"])))
-        return Reply(self.files[call.path]) if call.path in self.files else NOT_FOUND
+            if path == f"rest/api/2/issue/{issue.id}" and issue not in visible:
+                return Reply({}, 404 if self.cloud else 401)
+            if path == f"rest/api/2/issue/{issue.id}":
+                return Reply(issue.describe([]))
+            if path == f"rest/api/2/issue/{issue.key}/comment":
+                return Reply(issue.comment_page(int(query["startAt"])))
+        return self.file_reply(path, query) if path in self.files else Reply({}, 404)
+
+    def answer(self, call):
+        """A bad token is not refused: its request is served as a stranger's."""
+        offered = call.headers.get("authorization")
+        signed_in = bool(offered) and call.path.startswith(self.gateway) and (
+            not self.token or offered == f"Bearer {self.token}")
+        reply = self.serve_api(call.path.removeprefix(self.gateway), call.query, signed_in)
+        if offered and not signed_in and self.names_failed_logins:
+            reply.headers["X-Seraph-LoginReason"] = "AUTHENTICATED_FAILED"
+        return reply

@@ -19,10 +19,12 @@ class Call:
 
 @dataclass
 class Reply:
-    """`body` is JSON, text, bytes, or an iterator of bytes that is streamed."""
+    """`body` is JSON, text, bytes, or an iterator of bytes. That is streamed in chunks, and with
+    `cut` the connection is dropped before the last."""
     body: object = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
+    cut: bool = False
 
 
 LOGIN_PAGE = Reply("<html><body><form>Sign in</form></body></html>",
@@ -55,13 +57,18 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(body, str):
             body = body.encode()
         whole = isinstance(body, bytes)
-        headers |= {"Content-Length": str(len(body))} if whole else {"Connection": "close"}
+        headers |= {"Content-Length": str(len(body))} if whole else {"Transfer-Encoding": "chunked"}
         self.send_response(reply.status)
         for name, value in (headers | reply.headers).items():
             self.send_header(name, value)
         self.end_headers()
-        for block in [body] if whole else body:
-            self.wfile.write(block)
+        if whole:
+            self.wfile.write(body)
+            return
+        for block in filter(None, body):
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(block), block))
+        self.close_connection = reply.cut
+        self.wfile.write(b"" if reply.cut else b"0\r\n\r\n")
 
     def handle(self):
         try:

@@ -125,7 +125,8 @@ class Pipermail(Loopback):
 
 
 class Exports(Loopback):
-    """HyperKitty's export alone, to damage as the real one cannot be made to."""
+    """HyperKitty's export alone, to damage as the real one cannot be made to. If `damage`
+    gives blocks, the connection is dropped after them, as when a message breaks the export."""
 
     def __init__(self):
         super().__init__("/archives/list/gc-dev@example.org")
@@ -136,7 +137,7 @@ class Exports(Loopback):
         letters = [letter for letter in self.letters if call.query["start"]
                    <= time.strftime("%F", time.gmtime(letter.time)) < call.query["end"]]
         packed = gzip.compress(mbox(*letters), compresslevel=0)
-        return Reply(self.damage(packed), headers={"Content-Type": "application/gzip"})
+        return Reply(self.damage(packed), headers={"Content-Type": "application/gzip"}, cut=True)
 
 
 class HyperKitty:

@@ -8,7 +8,7 @@ import pytest
 
 from crashes import LINKING, LOOPS, MARKING, console, crash, site, top_frames
 from harness import wait_for
-from jenkins_stand_in import MATRIX, MULTIBRANCH, PIPELINE, case
+from jenkins_stand_in import MATRIX, MULTIBRANCH, PIPELINE, case, failed_builds
 from loopback import LOGIN_PAGE, NOT_FOUND, SERVER_ERROR, Reply, basic
 
 DAY = 86400
@@ -16,7 +16,7 @@ DAY = 86400
 
 def sync(bot):
     bot.run("sync")
-    return bot.reports()
+    return failed_builds(bot)
 
 
 def attachments(report):

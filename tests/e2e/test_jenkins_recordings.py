@@ -2,7 +2,7 @@
 import json
 
 from harness import SHARED, needs_corpus
-from jenkins_stand_in import FREESTYLE, MATRIX, MULTIBRANCH, PIPELINE, case
+from jenkins_stand_in import FREESTYLE, MATRIX, MULTIBRANCH, PIPELINE, case, failed_builds
 from loopback import Reply
 
 RECORDINGS = SHARED / "corpus/logs/jenkins"
@@ -20,6 +20,8 @@ def recorded(name):
 def shapes(value, owner=None, depth=4):
     """Yields (field, type), and (class or list, field) for what belongs to one."""
     value = value.describe() if hasattr(value, "describe") else value
+    if owner == "buildsByBranchName":
+        value, owner = list(value.values()), "a branch's build"
     if isinstance(value, list):
         for item in value:
             yield from shapes(item, owner, depth)
@@ -28,7 +30,8 @@ def shapes(value, owner=None, depth=4):
             if key in UNRECORDED:
                 continue
             if item is not None:
-                yield key, "dict" if hasattr(item, "describe") else type(item).__name__
+                is_object = hasattr(item, "describe") or isinstance(item, dict)
+                yield key, "dict" if is_object else type(item).__name__
             if "_class" in value or owner in ("items", "artifacts", "cases"):
                 yield owner if owner == "items" else value.get("_class", owner), key
             yield from shapes(item, key, depth - 1)
@@ -78,7 +81,7 @@ def test_the_plugin_reads_recorded_replies(bot, jenkins):
     bot.configure(jenkins.section())
 
     bot.run("sync")
-    reports = bot.reports()
+    reports = failed_builds(bot)
     assert len(failed) > 3 and set(reports) == {jenkins.url + path for path in failed}
     report = reports[jenkins.url + run]
     assert report["machine"] == replies[run]["builtOn"]

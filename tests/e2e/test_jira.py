@@ -180,3 +180,61 @@ def test_triage_of_a_backport_is_that_of_its_main_issue(bot, jira):
     assert (triage["id"], top_frames(triage)) == ("JDK-8300001", [site(MARKING)])
     assert "no such issue" in bot.run("triage", f"{jira.url}browse/JDK-1", status=1).stderr
     assert {call.method for call in jira.calls} == {"GET"}
+
+
+@pytest.mark.parametrize("named_in_header", [True, False])
+def test_an_expired_token_deletes_nothing(bot, jira, named_in_header):
+    jira.cloud, jira.token, jira.names_failed_logins = True, "good-until-today", named_in_header
+    keys = {jira.file(f"JDK-830000{number}", "Crash").key for number in range(3)}
+    bot.configure(jira.section('token_env = "JIRA"\n audit_seconds = 0'), JIRA=jira.token)
+    assert set(sync(bot)) == keys
+
+    jira.token = "its-successor"
+    for command in "check", "sync":
+        assert "the token was not accepted" in bot.run(command, status=1).stderr
+    assert set(bot.reports()) == keys
+
+
+def test_a_lost_project_or_security_level_deletes_nothing(bot, jira):
+    jira.cloud = True
+    stays, deleted = jira.file("JDK-1", "Stays"), jira.file("JDK-2", "Goes")
+    lost = [jira.file("JDK-3", "Embargoed", security={"name": "Staff"}),
+            jira.file("CODETOOLS-1", "Elsewhere")]
+    bot.configure(jira.section("audit_seconds = 0", "component = hotspot"))
+    bot.run("sync")
+    jira.issues.remove(deleted)
+    for issue in lost:
+        issue.hidden = True
+    assert "2 of the stored issues cannot be read" in bot.run("sync").stderr
+    assert set(bot.reports()) == {issue.key for issue in [stays, *lost]}
+
+
+def test_cloud_serves_attachments_with_no_further_host(bot, jira):
+    jira.cloud = True
+    jira.file("JDK-8300001", "Crash").attach("hs_err_pid9.log", crash())
+    bot.configure(jira.section())
+    assert top_frames(sync(bot)["JDK-8300001"]["attachments"][0]) == [site(MARKING)]
+
+
+def test_allowing_a_host_later_brings_its_attachments(bot, jira):
+    jira.file("JDK-8300001", "Crash", age=DAY).attach("hs_err_pid9.log", "")
+    jira.file("JDK-8300002", "Newer")
+    storage = jira.url.replace("127.0.0.1", "storage.localhost")
+    jira.files["stored"] = crash()
+    jira.faults = {"attachment": Reply(status=302, headers={"Location": storage + "stored"})}
+    bot.configure(jira.section())
+    assert "is not a configured host" in bot.run("sync").stderr
+    bot.configure(jira.section(f'attachment_hosts = {{"{storage}"}}'))
+    assert top_frames(sync(bot)["JDK-8300001"]["attachments"][0]) == [site(MARKING)]
+
+
+def test_a_scoped_token_goes_to_the_gateway_and_links_go_to_the_site(bot, jira):
+    jira.cloud, jira.token, jira.gateway = True, "scoped-token", "ex/jira/cloud-id/"
+    jira.file("JDK-8300001", "Crash").attach("hs_err_pid9.log", crash())
+    bot.configure(jira.section(f'token_env = "JIRA"\n api_url = "{jira.url}{jira.gateway}"'),
+                  JIRA=jira.token)
+    report = sync(bot)["JDK-8300001"]
+    assert report["url"] == f"{jira.url}browse/JDK-8300001"
+    assert top_frames(report["attachments"][0]) == [site(MARKING)]
+    assert bot.json_lines("triage", "--json", report["url"])[0]["id"] == report["id"]
+    assert all(call.path.startswith(jira.gateway) for call in jira.calls)

@@ -1,5 +1,6 @@
 """Mail archives over HTTP."""
 import gzip
+import itertools
 import json
 import urllib.request
 
@@ -7,7 +8,7 @@ import pytest
 
 from crashes import LOOPS, MARKING, crash, site, top_frames
 from harness import SHARED, needs_corpus
-from loopback import LOGIN_PAGE, SERVER_ERROR, Reply
+from loopback import LOGIN_PAGE, NOT_FOUND, SERVER_ERROR, Reply
 from mail_archives import DAY, Exports, HyperKitty, Letter, messages_in, quoted, section
 
 FRAME = "j  java.lang.Thread.run()V+11 java.base@21.0.2"
@@ -75,6 +76,31 @@ def test_a_damaged_export_is_logged_once_and_tried_again(bot, damage, salvaged):
 
         exports.damage = lambda packed: packed
         assert set(sync(bot)) == {letter.id for letter in exports.letters}
+
+
+@pytest.mark.parametrize("blocks, cause", [(1, "the connection broke"), (65, "over the limit")],
+                         ids=["dropped", "oversized"])
+def test_an_export_that_never_arrives_whole_holds_up_no_later_mail(bot, blocks, cause):
+    with Exports() as exports:
+        exports.letters = [Letter("first", "One", "Text", age=40 * DAY),
+                           Letter("recent", "Two", "Text")]
+        exports.damage = lambda packed: (
+            itertools.repeat(bytes(1 << 20), blocks) if b"<first@" in packed else packed)
+        bot.configure(section(exports.url, "history_days = 50"))
+        assert cause in bot.run("sync").stderr
+        assert set(bot.reports()) == {"<recent@example.org>"}
+
+        exports.damage = lambda packed: packed
+        assert set(sync(bot)) == {letter.id for letter in exports.letters}
+
+
+def test_a_pipermail_list_that_does_not_exist_is_no_empty_one(bot, pipermail):
+    pipermail.letters = [Letter("root", "Crash", "Text", age=70 * DAY)]
+    bot.configure(section(pipermail.url, "history_days = 100"))
+    pipermail.faults = {"": NOT_FOUND}
+    assert "there is no such list; check archive" in bot.run("sync", status=1).stderr
+    pipermail.faults = {}
+    assert set(sync(bot)) == {"<root@example.org>"}
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".txt.gz"])

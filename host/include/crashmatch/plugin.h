@@ -83,6 +83,11 @@ typedef void (*CmResponseCallback)(void *context, const CmResponse *response);
  * and `id`, and it is an attachment event. `problem`, unless NULL, says what could not be read. */
 typedef void (*CmEvidenceCallback)(void *context, const char *evidence, const char *problem);
 
+typedef enum {
+    CM_JOB_FAILED, /* the log gets a best guess if no format finds the cause */
+    CM_JOB_PASSED, /* the host remembers its lines, which are not the cause when the job fails */
+} CmJobResult;
+
 /* A webhook, at /hooks/NAME. */
 typedef struct {
     const CmHeaders *headers;
@@ -183,6 +188,9 @@ typedef struct {
     /* Shows the source as failing under `topic` (an option, a repository) although its polls end
      * well, and logs that once. `text` says what to change, and NULL clears it. */
     void (*problem)(CmSource *source, const char *topic, const char *text);
+    /* Before anything is fed: says that this is the main log of a run of `job`, and how that ended.
+     * Pass no pull request's log as passed, since its author could hide a later failure. */
+    void (*extract_job)(CmExtraction *extraction, const char *job, CmJobResult result);
 } CmHost;
 
 typedef enum {
