@@ -64,7 +64,7 @@ static Report *read_log(const Rules *rules, const char *path, GError **error)
 }
 
 /* Returns the probability that none of `commits` is the cause. */
-static double rank_commits(const Clues *clues, const GPtrArray *commits, GPtrArray *suspects)
+static double rank_commits(const Symptoms *symptoms, const GPtrArray *commits, GPtrArray *suspects)
 {
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
@@ -76,7 +76,7 @@ static double rank_commits(const Clues *clues, const GPtrArray *commits, GPtrArr
         g_array_append_val(changes, change);
     }
     changes_drop_reverted(changes);
-    return rank_suspects(clues, changes, suspects);
+    return rank_suspects(symptoms, changes, suspects);
 }
 
 static const Report *commit_of(const GPtrArray *commits, const Suggestion *suspect)
@@ -158,14 +158,14 @@ gboolean command_suspects(Invocation *invocation, GError **error)
             : NULL;
     if (!commits)
         return FALSE;
-    g_autoptr(Clues) clues = clues_of_report(log, log->signatures);
+    g_autoptr(Symptoms) symptoms = symptoms_of_report(log, log->signatures);
     g_autoptr(Triage) triage = triage_new(path);
-    double none = clues->all->len ? rank_commits(clues, commits, triage->suspects) : 1;
-    if (!clues->all->len)
+    double none = symptoms->all->len ? rank_commits(symptoms, commits, triage->suspects) : 1;
+    if (!symptoms->all->len)
         g_message("%s shows no failure that a change to the code could cause", path);
     if (json)
         print_json(triage, commits, none);
-    else if (clues->all->len)
+    else if (symptoms->all->len)
         print_text(triage, commits, none);
     return TRUE;
 }

@@ -139,6 +139,7 @@ static void learn_report(Matcher *matcher, guint32 number, const Fact *fact, con
     gboolean replaces = record_at(matcher, number)->head != 0;
     Placement placement = catalogue_place(matcher, payload);
     learn_filing(matcher, number, fact, payload);
+    commit_graph_learn(matcher, number, payload);
     if (payload->head.kind == REPORT_BUILD)
         runs_learn(matcher, number, payload, time);
     else

@@ -39,6 +39,7 @@ Matcher *matcher_new(Weights *weights)
     registry_init(&matcher->paths, 1, FALSE);
     registry_init(&matcher->descriptions, 1, FALSE);
     catalogue_init(&matcher->catalogue);
+    commit_graph_init(&matcher->graph);
     return matcher;
 }
 
@@ -50,6 +51,7 @@ GPtrArray *matcher_arrays(const Matcher *matcher)
     for (gsize i = 0; i < G_N_ELEMENTS(registries); i++)
         registry_arrays(registries[i], arrays);
     catalogue_arrays(&matcher->catalogue, arrays);
+    commit_graph_arrays(&matcher->graph, arrays);
     GArray *others[] = {matcher->path_of_file, matcher->term_numbers, matcher->terms,
                         matcher->answers,      matcher->lists,        matcher->texts,
                         matcher->outcomes,     matcher->classifier,   matcher->classifier_rows};

@@ -6,6 +6,7 @@
 #include "match/index/arena.h"
 #include "match/scoring/network.h"
 #include "match/suggestions/codeowners.h"
+#include "match/suspects/commit_graph.h"
 #include "match/tuning.h"
 
 /* A posting is, from the top: a report's number, its Source, and 5 bits of the term's weight. */
@@ -162,6 +163,7 @@ struct Matcher {
     Table *classifier_rows;
     Pool *classifier;
     Catalogue catalogue;
+    CommitGraph graph;
 
     /* A snapshot leaves out the rest. */
     Weights *weights;

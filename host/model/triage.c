@@ -71,7 +71,7 @@ Match *triage_add_match(Triage *triage, const char *id, double probability)
 Suggestion *suggestions_add(GPtrArray *suggestions, const char *name, double probability)
 {
     Suggestion *suggestion = g_new(Suggestion, 1);
-    *suggestion = (Suggestion){g_strdup(name), probability, FALSE, names_new()};
+    *suggestion = (Suggestion){g_strdup(name), probability, FALSE, names_new(), FALSE};
     g_ptr_array_add(suggestions, suggestion);
     return suggestion;
 }
@@ -107,6 +107,8 @@ static json_t *write_suggestions(const GPtrArray *suggestions, const char *name_
                                               "probability", rounded(item->probability), "shown",
                                               item->shown, "reasons",
                                               write_reasons(item->reasons, form)));
+        if (item->unmeasured)
+            json_object_set_new(json_array_get(list, i), "unmeasured", json_true());
     }
     return list;
 }
@@ -161,6 +163,7 @@ static void read_suggestions(GPtrArray *suggestions, const char *name_key, const
         g_autofree char *name = text_from_json(json_object_get(entry, name_key));
         Suggestion *suggestion = suggestions_add(suggestions, name, read_probability(entry));
         suggestion->shown = json_is_true(json_object_get(entry, "shown"));
+        suggestion->unmeasured = json_is_true(json_object_get(entry, "unmeasured"));
         read_reasons(suggestion->reasons, entry);
     }
 }

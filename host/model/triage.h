@@ -23,6 +23,7 @@ typedef struct {
     double probability;
     gboolean shown;
     GPtrArray *reasons;
+    gboolean unmeasured; /* `probability` only orders the list, so people are not shown it */
 } Suggestion;
 
 /* Each list is best first. */

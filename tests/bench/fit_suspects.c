@@ -40,8 +40,8 @@ typedef struct {
     Suspicion *suspicion;
 } Question;
 
-static void ask(GArray *questions, Question question, const Clues *clues, GPtrArray *const *sides,
-                gboolean guilty)
+static void ask(GArray *questions, Question question, const Symptoms *symptoms,
+                GPtrArray *const *sides, gboolean guilty)
 {
     g_autoptr(GPtrArray) footprints = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
@@ -56,7 +56,7 @@ static void ask(GArray *questions, Question question, const Clues *clues, GPtrAr
         g_array_append_vals(changes, &(Change){.footprint = footprints->pdata[i]}, 1);
     }
     question.count = changes->len;
-    question.suspicion = suspicions_gather(clues, changes);
+    question.suspicion = suspicions_gather(symptoms, changes);
     g_array_append_val(questions, question);
 }
 
@@ -76,10 +76,10 @@ static void ask_about(GArray *questions, const Report *build, const char *line,
             guilty |= g_strcmp0(json_string_value(json_array_get(ids, j)), change->id) == 0;
         g_ptr_array_add(guilty ? culprits : bystanders, change);
     }
-    g_autoptr(Clues) clues = clues_of_report(build, build->signatures);
+    g_autoptr(Symptoms) symptoms = symptoms_of_report(build, build->signatures);
     for (guint variant = 0; variant < G_N_ELEMENTS(variants); variant++)
         for (int guilty = FALSE; guilty <= TRUE; guilty++)
-            ask(questions, (Question){.fold = fold, .variant = variant}, clues,
+            ask(questions, (Question){.fold = fold, .variant = variant}, symptoms,
                 (GPtrArray *[]){bystanders, culprits}, guilty);
 }
 

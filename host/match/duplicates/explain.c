@@ -4,6 +4,7 @@
 #include "match/failures/findings.h"
 #include "match/judge/judge.h"
 #include "match/suggestions/owners.h"
+#include "match/suspects/suspects.h"
 #include "model/reason.h"
 
 static gboolean holds(const Numbers *numbers, guint32 number)
@@ -64,6 +65,7 @@ void matcher_explain(Matcher *matcher, Triage *triage, const Report *report, gin
     g_ptr_array_set_size(triage->signatures, 0);
     signatures_append_copies(triage->signatures, signatures);
     findings_fill(matcher, triage, report);
+    suspects_find(matcher, triage, report);
     owners_apply(matcher, triage, report, now);
     if (!shows_a_match(triage))
         return;

@@ -7,6 +7,7 @@
 #include "match/facts/payload.h"
 #include "match/facts/run_fact.h"
 #include "match/remarks/statements.h"
+#include "match/suspects/commit_graph.h"
 #include "model/text.h"
 #include "model/versions.h"
 
@@ -205,6 +206,7 @@ static GByteArray *write_filing(const Report *report, gboolean as_filed, TermSet
         terms_add_title(terms, report->title);
     if (report->kind == REPORT_CHANGE) {
         add_files(payload, terms, report);
+        commit_graph_describe(payload, report);
     } else {
         add_failures(payload, terms, signatures, report);
         add_claims(payload, report, as_filed);

@@ -8,7 +8,8 @@
 
 enum { SIGNATURES_READ = 3, FRAMES_READ = 5, MAX_PATH_BYTES = 300, PATHS_READ = 4 };
 
-/* What a stated owner's probability is raised to. Several owners share it. */
+/* How far a stated owner moves up the list. Several owners share it. Since these are not measured,
+ * no percentage is shown for a list that they have changed. */
 #define BY_RULE 0.85
 #define BY_CODEOWNERS 0.5
 
@@ -63,12 +64,13 @@ static gboolean promote(const Context *context, Task task, GPtrArray *suggestion
     for (guint i = 0; i < suggestions->len; i++) {
         Suggestion *suggestion = suggestions->pdata[i];
         suggestion->probability *= 1 - share;
-        suggestion->shown = suggestion->shown && suggestion->probability >= BY_CODEOWNERS / 2;
+        suggestion->shown &= suggestion->unmeasured || suggestion->probability >= BY_CODEOWNERS / 2;
+        suggestion->unmeasured = TRUE;
     }
     for (guint i = 0; i < allowed->len; i++) {
         Suggestion *owner = find_or_add(suggestions, allowed->pdata[i]);
         owner->probability += share / allowed->len;
-        owner->shown = TRUE;
+        owner->shown = owner->unmeasured = TRUE;
         g_ptr_array_insert(owner->reasons, 0, g_strdup(reason));
     }
     g_ptr_array_sort(suggestions, compare_suggestions);
@@ -185,20 +187,42 @@ static gboolean apply_codeowners(const Context *context, GPtrArray *assignees,
     return promote(context, TASK_ASSIGNEES, assignees, best, BY_CODEOWNERS, reason);
 }
 
+static void apply_owners(const Context *context, Triage *triage)
+{
+    GPtrArray *lists[CHOICE_TASKS] = {triage->components, triage->assignees};
+    gboolean decided[CHOICE_TASKS] = {FALSE};
+    g_autoptr(GPtrArray) signatures = signatures_in_evidence(context->report, triage->as_filed);
+    for (guint i = 0; i < MIN(signatures->len, SIGNATURES_READ); i++) {
+        g_autoptr(GPtrArray) paths = paths_of(context, signatures->pdata[i]);
+        g_autoptr(GPtrArray) places = places_of(signatures->pdata[i], paths);
+        apply_rules(context, lists, places, decided);
+        decided[TASK_ASSIGNEES] =
+            decided[TASK_ASSIGNEES] || apply_codeowners(context, triage->assignees, paths);
+    }
+}
+
+/* The likeliest suspect goes last, so that its author comes first. */
+static void apply_suspects(const Context *context, Triage *triage)
+{
+    const Matcher *matcher = context->matcher;
+    for (guint i = triage->suspects->len; i-- > 0;) {
+        const Suggestion *suspect = triage->suspects->pdata[i];
+        guint32 author =
+            record_at(matcher, registry_find(&matcher->records, suspect->name))->author;
+        if (!suspect->shown || !author)
+            continue;
+        g_autoptr(GPtrArray) authors = g_ptr_array_new();
+        g_ptr_array_add(authors, (void *)registry_name(&matcher->names[TASK_ASSIGNEES], author));
+        g_autofree char *reason = reason_new("wrote the suspect change %r", suspect->name);
+        promote(context, TASK_ASSIGNEES, triage->assignees, authors, suspect->probability, reason);
+    }
+}
+
 void owners_apply(const Matcher *matcher, Triage *triage, const Report *report, gint64 now)
 {
     guint32 tracker = registry_find(&matcher->trackers, report->project);
     Context context = {matcher, policy_of(matcher, tracker), report, tracker, clock_time(now)};
-    if (!context.policy)
-        return;
-    GPtrArray *lists[CHOICE_TASKS] = {triage->components, triage->assignees};
-    gboolean decided[CHOICE_TASKS] = {FALSE};
-    g_autoptr(GPtrArray) signatures = signatures_in_evidence(report, triage->as_filed);
-    for (guint i = 0; i < MIN(signatures->len, SIGNATURES_READ); i++) {
-        g_autoptr(GPtrArray) paths = paths_of(&context, signatures->pdata[i]);
-        g_autoptr(GPtrArray) places = places_of(signatures->pdata[i], paths);
-        apply_rules(&context, lists, places, decided);
-        decided[TASK_ASSIGNEES] =
-            decided[TASK_ASSIGNEES] || apply_codeowners(&context, triage->assignees, paths);
-    }
+    if (context.policy)
+        apply_owners(&context, triage);
+    apply_suspects(&context, triage);
 }

@@ -3,5 +3,6 @@
 
 #include "match/state.h"
 
-/* Raises the owners of the triage's signatures among its components and assignees. */
+/* Raises the owners of the triage's signatures, and the authors of its likely suspects, among its
+ * components and assignees. */
 void owners_apply(const Matcher *matcher, Triage *triage, const Report *report, gint64 now);

@@ -1,6 +1,8 @@
 host_sources += files(
-  'clues.c',
   'code_names.c',
+  'commit_graph.c',
   'footprint.c',
   'ranking.c',
+  'suspects.c',
+  'symptoms.c',
 )

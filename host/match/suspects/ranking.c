@@ -20,16 +20,19 @@ enum {
 #define NAMESAKE 0.5F
 #define ELSEWHERE 0.2F
 
+/* A word that is worth less is no reason to give. */
+#define TELLING_WORD 0.3F
+
 #define LIKELY 0.6
 #define LIKELY_TOGETHER 0.8
 #define LEAST_OF_TWO 0.25
 
 /* As tests/bench/fit_suspects.c prints them. */
-static const double fitted_weights[SUSPECT_FEATURES] = {-2.28, 0.92, 0.63, 1.27, 2.09, 0.41};
+static const double fitted_weights[SUSPECT_FEATURES] = {-2.36, 0.85, 0.71, 1.30, 2.05, 0.39};
 
 typedef struct {
     guint change;
-    const Clue *clue;
+    const Symptom *symptom;
     float strength;
 } Hit;
 
@@ -76,86 +79,90 @@ static float focus_of(const Footprint *footprint)
     return share * share;
 }
 
-static float strength_of(const Clue *clue, const Footprint *footprint)
+static float strength_of(const Symptom *symptom, const Footprint *footprint)
 {
-    if (clue->kind == CLUE_FILE)
-        return closest_file(footprint, clue->file);
+    if (symptom->kind == SYMPTOM_FILE)
+        return closest_file(footprint, symptom->file);
     /* A function of the same name in another file is another function. */
-    if (clue->kind == CLUE_FUNCTION && clue->file.stem && footprint->size)
-        return closest_file(footprint, clue->file) >= NAMESAKE;
+    if (symptom->kind == SYMPTOM_FUNCTION && symptom->file.stem && footprint->size)
+        return closest_file(footprint, symptom->file) >= NAMESAKE;
     return 1;
 }
 
-/* `last_hit` has, for each clue, one more than the last change that had it. */
+/* `last_hit` has, for each symptom, one more than the last change that had it. */
 static void add_hit(GArray *hits, guint *last_hit, guint change, const Footprint *footprint,
-                    const Clue *clue)
+                    const Symptom *symptom)
 {
-    if (!clue || last_hit[clue->index] == change + 1)
+    if (!symptom || last_hit[symptom->index] == change + 1)
         return;
-    last_hit[clue->index] = change + 1;
-    Hit hit = {change, clue, strength_of(clue, footprint) * focus_of(footprint)};
+    last_hit[symptom->index] = change + 1;
+    Hit hit = {change, symptom, strength_of(symptom, footprint) * focus_of(footprint)};
     if (hit.strength > 0)
         g_array_append_val(hits, hit);
 }
 
-static GArray *find_hits(const Clues *clues, const GArray *changes)
+static GArray *find_hits(const Symptoms *symptoms, const GArray *changes)
 {
     GArray *hits = g_array_new(FALSE, FALSE, sizeof(Hit));
-    g_autofree guint *last_hit = g_new0(guint, clues->all->len + 1);
+    g_autofree guint *last_hit = g_new0(guint, symptoms->all->len + 1);
     for (guint change = 0; change < changes->len; change++) {
         const Footprint *print = g_array_index(changes, Change, change).footprint;
         for (guint i = 0; i < print->function_count; i++)
             add_hit(hits, last_hit, change, print,
-                    clues_find(clues, CLUE_FUNCTION, footprint_functions(print)[i]));
+                    symptoms_find(symptoms, SYMPTOM_FUNCTION, footprint_functions(print)[i]));
         for (guint i = 0; i < print->file_count; i++)
             add_hit(hits, last_hit, change, print,
-                    clues_find(clues, CLUE_FILE, footprint_files(print)[i].stem));
+                    symptoms_find(symptoms, SYMPTOM_FILE, footprint_files(print)[i].stem));
         for (guint i = 0; i < print->word_count; i++)
             add_hit(hits, last_hit, change, print,
-                    clues_find(clues, CLUE_WORD, footprint_words(print)[i]));
+                    symptoms_find(symptoms, SYMPTOM_WORD, footprint_words(print)[i]));
     }
     return hits;
 }
 
 typedef struct {
-    float sums[CLUE_KINDS];
-    float best[CLUE_KINDS];
+    float sums[SYMPTOM_KINDS];
+    float best[SYMPTOM_KINDS];
+    float unplaced; /* of the functions whose files the failure does not name */
 } Worth;
 
 static void describe(Suspicion *suspicion, const Footprint *footprint, const Worth *worth)
 {
     float *row = suspicion->features;
-    const Clue *file = suspicion->best[CLUE_FILE];
+    const Symptom *file = suspicion->best[SYMPTOM_FILE];
     suspicion->has_file = file && file->file.extension && closest_file(footprint, file->file) == 1;
     row[SUSPECT_BIAS] = 1;
-    row[SUSPECT_FUNCTIONS] = log1pf(worth->sums[CLUE_FUNCTION]);
+    row[SUSPECT_FUNCTIONS] = log1pf(worth->sums[SYMPTOM_FUNCTION]);
     row[footprint->function_count ? SUSPECT_FILES : SUSPECT_FILES_ALONE] =
-        log1pf(worth->sums[CLUE_FILE]);
-    row[SUSPECT_WORDS] = worth->sums[CLUE_WORD] / sqrtf(4 + (float)footprint->word_count);
+        log1pf(MAX(worth->sums[SYMPTOM_FILE], worth->unplaced));
+    row[SUSPECT_WORDS] = worth->sums[SYMPTOM_WORD] / sqrtf(4 + (float)footprint->word_count);
     row[SUSPECT_SIZE] =
         log1pf((float)MIN(footprint->file_count, LARGE_CHANGE_FILES) * focus_of(footprint));
 }
 
-Suspicion *suspicions_gather(const Clues *clues, const GArray *changes)
+Suspicion *suspicions_gather(const Symptoms *symptoms, const GArray *changes)
 {
-    g_autoptr(GArray) found = find_hits(clues, changes);
+    g_autoptr(GArray) found = find_hits(symptoms, changes);
     const Hit *hits = (const Hit *)found->data;
-    g_autofree float *holders = g_new0(float, clues->all->len + 1);
+    g_autofree float *holders = g_new0(float, symptoms->all->len + 1);
     for (guint i = 0; i < found->len; i++)
-        holders[hits[i].clue->index] += hits[i].strength;
+        holders[hits[i].symptom->index] += hits[i].strength;
     Suspicion *suspicion = g_new0(Suspicion, changes->len + 1);
     g_autofree Worth *worths = g_new0(Worth, changes->len + 1);
     float count = (float)(changes->len + IMAGINED_CHANGES);
     for (guint i = 0; i < found->len; i++) {
-        const Clue *clue = hits[i].clue;
-        float rarity = count / MAX(holders[clue->index], 1);
-        float value = hits[i].strength * clue->weight *
-                      (clue->kind == CLUE_WORD ? logf(rarity) / logf(count) : rarity);
+        const Symptom *symptom = hits[i].symptom;
+        float rarity = count / MAX(holders[symptom->index], 1);
+        float value = hits[i].strength * symptom->weight *
+                      (symptom->kind == SYMPTOM_WORD ? logf(rarity) / logf(count) : rarity);
         Worth *worth = &worths[hits[i].change];
-        worth->sums[clue->kind] += value;
-        if (value > worth->best[clue->kind]) {
-            worth->best[clue->kind] = value;
-            suspicion[hits[i].change].best[clue->kind] = clue;
+        worth->sums[symptom->kind] += value;
+        if (symptom->kind == SYMPTOM_FUNCTION && !symptom->file.extension)
+            worth->unplaced += value;
+        if (value > worth->best[symptom->kind] &&
+            (symptom->kind != SYMPTOM_WORD || value >= TELLING_WORD)) {
+            worth->best[symptom->kind] = value;
+            suspicion[hits[i].change].best[symptom->kind] = symptom;
         }
     }
     for (guint i = 0; i < changes->len; i++)
@@ -185,7 +192,7 @@ guint suspects_worth_showing(double first, double second)
     return first >= LIKELY;
 }
 
-static const char *origin_words(const Clues *clues, const Clue *clue)
+static const char *origin_words(const Symptoms *symptoms, const Symptom *symptom)
 {
     static const char *const words[] = {
         [ORIGIN_SITE] = "where the failure arose",
@@ -193,20 +200,21 @@ static const char *origin_words(const Clues *clues, const Clue *clue)
         [ORIGIN_TEST] = "from the failing test",
         [ORIGIN_MESSAGE] = "which the message names",
     };
-    return clue->origin == ORIGIN_SITE && clues->crashed ? "the crash site" : words[clue->origin];
+    return symptom->origin == ORIGIN_SITE && symptoms->crashed ? "the crash site"
+                                                               : words[symptom->origin];
 }
 
-static char *shared_reason(const Clues *clues, const Suspicion *suspicion)
+static char *shared_reason(const Symptoms *symptoms, const Suspicion *suspicion)
 {
-    const Clue *function = suspicion->best[CLUE_FUNCTION];
-    const Clue *file = suspicion->best[CLUE_FILE];
-    const Clue *word = suspicion->best[CLUE_WORD];
+    const Symptom *function = suspicion->best[SYMPTOM_FUNCTION];
+    const Symptom *file = suspicion->best[SYMPTOM_FILE];
+    const Symptom *word = suspicion->best[SYMPTOM_WORD];
     if (function)
-        return reason_new("changed %q, %s", function->spelling, origin_words(clues, function));
+        return reason_new("changed %q, %s", function->spelling, origin_words(symptoms, function));
     if (file)
         return reason_new(suspicion->has_file ? "changed %q, %s"
                                               : "changed a file named like %q, %s",
-                          file->spelling, origin_words(clues, file));
+                          file->spelling, origin_words(symptoms, file));
     return word ? reason_new("shares the word %q with the failure", word->spelling) : NULL;
 }
 
@@ -217,9 +225,9 @@ static int compare_probabilities(const void *first, const void *second)
     return (one < other) - (one > other);
 }
 
-double rank_suspects(const Clues *clues, const GArray *changes, GPtrArray *suspects)
+double rank_suspects(const Symptoms *symptoms, const GArray *changes, GPtrArray *suspects)
 {
-    g_autofree Suspicion *suspicion = suspicions_gather(clues, changes);
+    g_autofree Suspicion *suspicion = suspicions_gather(symptoms, changes);
     double none = suspicions_weigh(suspicion, changes->len, fitted_weights);
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++)
@@ -231,7 +239,7 @@ double rank_suspects(const Clues *clues, const GArray *changes, GPtrArray *suspe
     for (guint i = 0; i < MIN(order->len, TRIAGE_MAX_SUGGESTIONS); i++) {
         const Change *change = &g_array_index(changes, Change, best[i] - suspicion);
         Suggestion *suspect = suggestions_add(suspects, change->id, best[i]->probability);
-        char *shared = shared_reason(clues, best[i]);
+        char *shared = shared_reason(symptoms, best[i]);
         suspect->shown = shared && i < shown;
         if (shared)
             g_ptr_array_add(suspect->reasons, shared);

@@ -1,8 +1,8 @@
 /* Ranks the changes of a range by what they share with a failure. */
 #pragma once
 
-#include "match/suspects/clues.h"
 #include "match/suspects/footprint.h"
+#include "match/suspects/symptoms.h"
 
 /* A longer range has no suspects. */
 enum { MAX_RANGE = 10000 };
@@ -30,18 +30,18 @@ void changes_drop_reverted(GArray *changes);
 
 /* Appends the likeliest of `changes` to `suspects`, as Suggestion. Returns the probability that
  * the cause is none of `changes`. */
-double rank_suspects(const Clues *clues, const GArray *changes, GPtrArray *suspects);
+double rank_suspects(const Symptoms *symptoms, const GArray *changes, GPtrArray *suspects);
 
 /* The rest is for fitting. */
 typedef struct {
     float features[SUSPECT_FEATURES];
-    const Clue *best[CLUE_KINDS];
+    const Symptom *best[SYMPTOM_KINDS];
     gboolean has_file; /* it changed the best file itself, and not one named like it */
     double probability;
 } Suspicion;
 
 /* One for each change. The caller frees them. */
-Suspicion *suspicions_gather(const Clues *clues, const GArray *changes);
+Suspicion *suspicions_gather(const Symptoms *symptoms, const GArray *changes);
 /* Sets each one's probability, and returns that of none. */
 double suspicions_weigh(Suspicion *suspicion, guint count, const double *weights);
 /* How many suspects to show, given the two highest probabilities. */

@@ -1,6 +1,6 @@
 /* A signature keeps one stack and one file. The text also has each frame's file, and the stacks
  * that freed or allocated, so it is read too, in a way that needs no knowledge of its format. */
-#include "match/suspects/clues.h"
+#include "match/suspects/symptoms.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@
 
 enum {
     SIGNATURES_READ = 3,
-    MAX_CLUES = 2000,
+    MAX_SYMPTOMS = 2000,
     LONGEST_LINE = 500,
     LINES_BEFORE = 30,
     LINES_READ = 250,
@@ -29,71 +29,73 @@ enum {
 #define NAME "\\b([A-Za-z_]\\w+)(?=(::|\\.|#)?)"
 
 typedef struct {
-    Clues *clues;
+    Symptoms *symptoms;
     GRegex *location;
     GRegex *frame;
     GRegex *first_frame;
     GRegex *name;
     float share; /* of the failure being read */
-    ClueOrigin origin;
+    SymptomOrigin origin;
     float weight;
-} ClueReader;
+} SymptomReader;
 
-static void clue_free(Clue *clue)
+static void symptom_free(Symptom *symptom)
 {
-    g_free(clue->spelling);
-    g_free(clue);
+    g_free(symptom->spelling);
+    g_free(symptom);
 }
 
-static Clues *clues_new(void)
+static Symptoms *symptoms_new(void)
 {
-    Clues *clues = g_new0(Clues, 1);
-    clues->all = g_ptr_array_new_with_free_func((GDestroyNotify)clue_free);
-    for (ClueKind kind = 0; kind < CLUE_KINDS; kind++)
-        clues->by_key[kind] = g_hash_table_new(NULL, NULL);
-    return clues;
+    Symptoms *symptoms = g_new0(Symptoms, 1);
+    symptoms->all = g_ptr_array_new_with_free_func((GDestroyNotify)symptom_free);
+    for (SymptomKind kind = 0; kind < SYMPTOM_KINDS; kind++)
+        symptoms->by_key[kind] = g_hash_table_new(NULL, NULL);
+    return symptoms;
 }
 
-void clues_free(Clues *clues)
+void symptoms_free(Symptoms *symptoms)
 {
-    for (ClueKind kind = 0; kind < CLUE_KINDS; kind++)
-        g_hash_table_unref(clues->by_key[kind]);
-    g_ptr_array_unref(clues->all);
-    g_free(clues);
+    for (SymptomKind kind = 0; kind < SYMPTOM_KINDS; kind++)
+        g_hash_table_unref(symptoms->by_key[kind]);
+    g_ptr_array_unref(symptoms->all);
+    g_free(symptoms);
 }
 
-static void move_to(ClueReader *reader, ClueOrigin origin, guint depth)
+static void move_to(SymptomReader *reader, SymptomOrigin origin, guint depth)
 {
     reader->origin = origin;
     reader->weight = reader->share / (1 + (float)depth / HALF_WEIGHT_DEPTH);
 }
 
 /* A name that comes again keeps its greatest weight, and the most that is known of its file. */
-static void add(ClueReader *reader, ClueKind kind, guint32 key, FileKey file, const char *spelling)
+static void add(SymptomReader *reader, SymptomKind kind, guint32 key, FileKey file,
+                const char *spelling)
 {
-    Clues *clues = reader->clues;
-    Clue *clue = g_hash_table_lookup(clues->by_key[kind], GUINT_TO_POINTER(key));
-    if (!key || (!clue && clues->all->len == MAX_CLUES))
+    Symptoms *symptoms = reader->symptoms;
+    Symptom *symptom = g_hash_table_lookup(symptoms->by_key[kind], GUINT_TO_POINTER(key));
+    if (!key || (!symptom && symptoms->all->len == MAX_SYMPTOMS))
         return;
-    if (!clue) {
-        clue = g_new(Clue, 1);
-        *clue = (Clue){kind, clues->all->len, file, g_strdup(spelling), reader->origin, 0};
-        g_ptr_array_add(clues->all, clue);
-        g_hash_table_insert(clues->by_key[kind], GUINT_TO_POINTER(key), clue);
+    if (!symptom) {
+        symptom = g_new(Symptom, 1);
+        *symptom = (Symptom){kind, symptoms->all->len, file, g_strdup(spelling), reader->origin, 0};
+        g_ptr_array_add(symptoms->all, symptom);
+        g_hash_table_insert(symptoms->by_key[kind], GUINT_TO_POINTER(key), symptom);
     }
-    if ((file.extension && !clue->file.extension) ||
-        (file.extension == clue->file.extension && file.stem == clue->file.stem && file.folder)) {
-        clue->file = file;
-        g_free(clue->spelling);
-        clue->spelling = g_strdup(spelling);
+    if ((file.extension && !symptom->file.extension) ||
+        (file.extension == symptom->file.extension && file.stem == symptom->file.stem &&
+         file.folder)) {
+        symptom->file = file;
+        g_free(symptom->spelling);
+        symptom->spelling = g_strdup(spelling);
     }
-    if (reader->weight > clue->weight) {
-        clue->weight = reader->weight;
-        clue->origin = reader->origin;
+    if (reader->weight > symptom->weight) {
+        symptom->weight = reader->weight;
+        symptom->origin = reader->origin;
     }
 }
 
-static void add_words(ClueReader *reader, const char *text)
+static void add_words(SymptomReader *reader, const char *text)
 {
     TermSet words = {0};
     terms_add_words(&words, text);
@@ -102,16 +104,16 @@ static void add_words(ClueReader *reader, const char *text)
         if (entry_class(key) != TERM_WORD)
             continue;
         g_autofree char *spelling =
-            clues_find(reader->clues, CLUE_WORD, key) ? NULL : term_spelling(text, key);
-        add(reader, CLUE_WORD, key, (FileKey){0}, spelling);
+            symptoms_find(reader->symptoms, SYMPTOM_WORD, key) ? NULL : term_spelling(text, key);
+        add(reader, SYMPTOM_WORD, key, (FileKey){0}, spelling);
     }
 }
 
-static FileKey add_file(ClueReader *reader, const char *path)
+static FileKey add_file(SymptomReader *reader, const char *path)
 {
     FileKey file = file_key(path);
     const char *name = path_tail(path, 0);
-    add(reader, CLUE_FILE, file.stem, file, name);
+    add(reader, SYMPTOM_FILE, file.stem, file, name);
     const char *tail = path_tail(path, 1);
     g_autofree char *words = g_strndup(tail, strchrnul(name, '.') - tail);
     add_words(reader, words);
@@ -119,7 +121,7 @@ static FileKey add_file(ClueReader *reader, const char *path)
 }
 
 /* ParserTest and test_parser are about the parser. */
-static void add_tested_file(ClueReader *reader, const char *name)
+static void add_tested_file(SymptomReader *reader, const char *name)
 {
     const char *affix = strcasestr(name, "test");
     if (!affix)
@@ -128,7 +130,7 @@ static void add_tested_file(ClueReader *reader, const char *name)
     g_autofree char *subject =
         affix == name ? g_strdup(rest + (*rest == 's')) : g_strndup(name, affix - name);
     FileKey file = {.stem = file_key(subject).stem};
-    add(reader, CLUE_FILE, file.stem, file, name);
+    add(reader, SYMPTOM_FILE, file.stem, file, name);
 }
 
 static gboolean is_compound(const char *name)
@@ -140,7 +142,7 @@ static gboolean is_compound(const char *name)
 }
 
 /* A name that qualifies another is a class, which most often has a file of its own. */
-static void add_names(ClueReader *reader, const char *text, FileKey file)
+static void add_names(SymptomReader *reader, const char *text, FileKey file)
 {
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *class = NULL;
@@ -148,19 +150,19 @@ static void add_names(ClueReader *reader, const char *text, FileKey file)
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (reader->origin == ORIGIN_TEST) {
-            add(reader, CLUE_FILE, file_key(name).stem, file_key(name), name);
+            add(reader, SYMPTOM_FILE, file_key(name).stem, file_key(name), name);
             add_tested_file(reader, name);
         }
         if (reader->origin != ORIGIN_MESSAGE || is_compound(name)) {
             FileKey own = file;
             if (!file.stem && class) {
-                add(reader, CLUE_FILE, file_key(class).stem, file_key(class), class);
+                add(reader, SYMPTOM_FILE, file_key(class).stem, file_key(class), class);
                 own = is_compound(name) ? file : file_key(class);
             }
             /* Where a hunk's header names a class, that says no more than its file does. */
             gboolean qualifies = g_match_info_get_match_count(match) > 2;
             if (!(qualifies && g_ascii_isupper(*name)) && !g_str_equal(name, "main"))
-                add(reader, CLUE_FUNCTION, function_key(name), own, name);
+                add(reader, SYMPTOM_FUNCTION, function_key(name), own, name);
         }
         g_clear_pointer(&class, g_free);
         if (g_match_info_get_match_count(match) > 2 && g_ascii_isupper(*name))
@@ -170,7 +172,7 @@ static void add_names(ClueReader *reader, const char *text, FileKey file)
 }
 
 /* Blanks the line's location. Returns its path, or NULL. */
-static char *take_location(const ClueReader *reader, char *line)
+static char *take_location(const SymptomReader *reader, char *line)
 {
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
@@ -183,7 +185,7 @@ static char *take_location(const ClueReader *reader, char *line)
     return path;
 }
 
-static void add_line(ClueReader *reader, const char *text)
+static void add_line(SymptomReader *reader, const char *text)
 {
     if (!text)
         return;
@@ -235,7 +237,7 @@ static const char *start_of_failure(const Signature *signature, const char *text
     return at ? at : text;
 }
 
-static void add_text(ClueReader *reader, const Signature *signature, const char *text)
+static void add_text(SymptomReader *reader, const Signature *signature, const char *text)
 {
     guint position = 0;
     guint depth = 0;
@@ -262,7 +264,7 @@ static void add_text(ClueReader *reader, const Signature *signature, const char 
     }
 }
 
-static void add_signature(ClueReader *reader, const Signature *signature)
+static void add_signature(SymptomReader *reader, const Signature *signature)
 {
     move_to(reader, ORIGIN_SITE, 0);
     if (signature->file)
@@ -279,16 +281,17 @@ static void add_signature(ClueReader *reader, const Signature *signature)
 }
 
 /* Each later failure counts for less. */
-static void add_failure(Clues *clues, const Signature *signature, const char *text, guint place)
+static void add_failure(Symptoms *symptoms, const Signature *signature, const char *text,
+                        guint place)
 {
     g_autoptr(GRegex) location = g_regex_new(LOCATION, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) frame = g_regex_new(FRAME, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) first_frame = g_regex_new(FIRST_FRAME, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) name = g_regex_new(NAME, G_REGEX_RAW, 0, NULL);
-    ClueReader reader = {clues,       location, frame,
-                         first_frame, name,     .share = 1 / (1 + (float)place)};
+    SymptomReader reader = {symptoms,    location, frame,
+                            first_frame, name,     .share = 1 / (1 + (float)place)};
     if (signature && !place)
-        clues->crashed = signature->class == CLASS_CRASH;
+        symptoms->crashed = signature->class == CLASS_CRASH;
     if (signature)
         add_signature(&reader, signature);
     if (text)
@@ -310,12 +313,12 @@ static const char *text_holding(const Report *report, const Signature *signature
     return text_of(report->evidence, report->body);
 }
 
-Clues *clues_of_report(const Report *report, const GPtrArray *signatures)
+Symptoms *symptoms_of_report(const Report *report, const GPtrArray *signatures)
 {
-    Clues *clues = clues_new();
+    Symptoms *symptoms = symptoms_new();
     if (!signatures->len)
-        add_failure(clues, NULL, text_of(report->evidence, report->body), 0);
+        add_failure(symptoms, NULL, text_of(report->evidence, report->body), 0);
     for (guint i = 0; i < MIN(signatures->len, SIGNATURES_READ); i++)
-        add_failure(clues, signatures->pdata[i], text_holding(report, signatures->pdata[i]), i);
-    return clues;
+        add_failure(symptoms, signatures->pdata[i], text_holding(report, signatures->pdata[i]), i);
+    return symptoms;
 }
