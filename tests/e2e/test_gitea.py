@@ -82,10 +82,12 @@ def test_polling_reads_pages_changes_attachments_and_deletions(bot, project):
     remark = project.comment(project.known, "Regretted remark")
     project.call("POST", "/contents/src/table.c", new_branch="fix",
                  content=base64.b64encode(b"int x;\n").decode())
-    pull = project.call("POST", "/pulls", head="fix", base="main", title="Fix the table")["number"]
+    pull = project.call("POST", "/pulls", head="fix", base="main", title="Fix the table",
+                        body=f"Fixes #{questions[1]}")["number"]
     project.comment(pull, "Looks good")
     wait_for(lambda: project.call("GET", f"/pulls/{pull}")["mergeable"], "the merge check")
     project.call("POST", f"/pulls/{pull}/merge", Do="merge")
+    wait_for(lambda: project.call("GET", f"/issues/{questions[1]}")["closed_at"], "the closing")
     project.configure("audit_seconds = 0")
     assert f"{project.name} as bot" in bot.run("check").stdout
     bot.run("sync")
@@ -94,6 +96,18 @@ def test_polling_reads_pages_changes_attachments_and_deletions(bot, project):
     known, change = reports[f"{project.name}#1"], reports[f"{project.name}#{pull}"]
     assert (known["components"], known["assignees"]) == (["comp:vm"], ["maintainer"])
     assert (change["kind"], change["files"]) == ("change", ["src/table.c"])
+    assert reports[f"{project.name}#{questions[1]}"]["fixed_by"] == change["id"]
+
+    pushed = project.call("POST", "/contents/src/cache.c", "maintainer", message="Add a cache",
+                          content=base64.b64encode(b"int y;\n").decode())["commit"]["sha"]
+    first = project.call("GET", f"/git/commits/{change['commit']}")["parents"][0]["sha"]
+    project.comment(project.known,
+                    f"{project.server.web}/{project.name}/compare/{first}...{pushed}")
+    bot.run("sync")
+    reports = bot.reports()
+    assert reports[change["id"]]["parent"] == first
+    assert reports[f"{project.name}@{pushed[:12]}"].items() >= {
+        "parent": change["commit"], "author": "maintainer", "files": ["src/cache.c"]}.items()
 
     number = project.open("See the file")
     url = project.server.attach(f"/repos/{project.name}/issues/{number}", "hs_err_pid7.log",

@@ -74,6 +74,20 @@ def test_what_closed_an_issue_is_read_and_forgotten_when_it_reopens(bot, github,
                    for number in (by_pull, repeat))
 
 
+def test_the_audit_reads_closings_that_were_missed_and_only_once(bot, github, repository):
+    repeat = repository.open_issue("Repeat", at=LONG_AGO)
+    repository.close_issue(repeat, "duplicate", LONG_AGO, original=1)
+    github.fault(GRAPHQL, refusal(404), times=-1)
+    github.configure(bot, "audit_seconds = 0\nchange_days = 0")
+    bot.run("sync")
+    github.faults.clear()
+    github.requests.clear()
+    bot.run("sync")
+    bot.run("sync")
+    assert bot.reports()[f"acme/vm#{repeat}"]["duplicate_of"] == "acme/vm#1"
+    assert len(github.seen(GRAPHQL)) == 1
+
+
 def test_a_query_that_times_out_is_asked_again_for_less(bot, github, repository):
     for index in range(30):
         repository.merge(f"Change {index}", [f"{index}.c"], "jit-dev")

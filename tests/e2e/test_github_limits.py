@@ -42,6 +42,13 @@ def test_a_page_that_keeps_timing_out_is_read_in_small_pieces(bot, github, repos
     assert sizes == ["100"] + ["10"] * 10 + ["100"] * 2
 
 
+def test_a_pass_ends_when_one_page_of_the_history_always_fails(bot, github, repository):
+    github.fault("GET .*/issues/comments$", lambda request: github.answer_normally(request)
+                 if "since" in request.query else refusal(500, "Server Error"), times=-1)
+    github.configure(bot)
+    assert "500 Server Error" in bot.run("sync", status=1).stderr
+
+
 def test_a_change_whose_files_cannot_be_listed_does_not_hold_up_older_ones(bot, github, repository):
     older = repository.merge("Small", ["a.c"], "jit-dev", at=timestamp(time.time() - 9000))
     huge = repository.merge("Huge", ["b.c"], "jit-dev", at=timestamp(time.time() - 8000))

@@ -139,6 +139,20 @@ def test_a_log_that_fails_is_tried_again_and_nothing_is_half_stored(watching, gi
         == ["KnownTable::find_known", "OtherTable::find_other"]
 
 
+def test_a_run_that_cannot_be_read_holds_up_no_other_and_stays_owed(watching, github, repository):
+    broken = github.actions.run(repository, [Job("broken")], at=time.time() - 20)
+    logless = github.actions.run(repository, [failing("logless")], at=time.time() - 10)
+    github.fault(f"/runs/{broken.id}/jobs$", refusal(403), times=-1)
+    github.fault(f"/storage/{logless.jobs[0].id}", refusal(503), times=-1)
+    for _ in range(4):
+        watching.run("sync", status=1)
+    watching.run("sync", status=None)
+    assert [build["body"] for build in builds(watching)] == ["The log could not be read.\n"]
+    github.faults.clear()
+    watching.run("sync")
+    assert len(builds(watching)) == 2
+
+
 def test_storage_on_another_host_must_be_allowed_and_gets_no_token(bot, github, repository):
     storage = GitHub()
     try:

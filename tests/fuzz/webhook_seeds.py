@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "contrib" / "demo"))
 
+from actions import Actions, Job  # noqa: E402
 from forge import Forge, Json  # noqa: E402
 from stand_in import webhook_request  # noqa: E402
 
@@ -32,6 +33,9 @@ def main(folder: Path) -> None:
     repository.transfer_issue(number, other)
     repository.delete_issue(repository.open_issue("Spam"))
     repository.merge("Fix", ["a.c"], "gc-dev")
+    pull = repository.open_pull("Try", ["b.c"])
+    repository.push(pull)
+    Actions(forge).run(repository, [Job("linux", "Failed")], workflow="comp:ci", pull=pull)
     repository.rename("acme/machine")
 
 

@@ -90,6 +90,8 @@ static void on_answer(Flow *flow, const json_t *answer, gint64 date G_GNUC_UNUSE
         const json_t *node = json_array_get(json_object_get(answer, "nodes"), i);
         const json_t *original = json_object_get(node, "duplicateOf");
         const json_t *fix = find_fix(node);
+        if (answer)
+            object_at(issue, CLOSING_KEY);
         if (may_be_named(flow, original))
             name_report(object_at(issue, CLOSING_KEY), "duplicate_of", original);
         else if (may_be_named(flow, fix) &&
@@ -144,7 +146,7 @@ void closings_read_claims(Flow *flow, const json_t *change)
         g_autofree char *digits = g_match_info_fetch(match, 1);
         gint64 number = g_ascii_strtoll(digits, NULL, 10);
         g_autofree char *id = repository_report_id(flow, number);
-        if (flag_at(ledger_find(flow, number), "closed"))
+        if (g_str_equal(text_at(ledger_find(flow, number), "closing"), "unread"))
             flow_emit(flow, "report",
                       json_pack("{ssssss}", "id", id, "project", repository_name(flow), "fixed_by",
                                 text_at(change, "id")));

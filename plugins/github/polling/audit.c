@@ -1,5 +1,6 @@
 #include "github/polling/audit.h"
 
+#include "github/code/closings.h"
 #include "github/polling/walk.h"
 #include "github/tracker/comments.h"
 #include "github/tracker/issues.h"
@@ -29,9 +30,21 @@ void audit_start_if_due(Flow *flow)
     set_text(audit, "stage", "list");
 }
 
+/* Those that were read while GraphQL could not be used, or by a release that did not use it. */
+static void look_up_missed_closings(Flow *flow, json_t *issues)
+{
+    json_auto_t *missed = json_array();
+    size_t i;
+    json_t *issue;
+    json_array_foreach (issues, i, issue)
+        if (!g_str_equal(text_at(ledger_find(flow, number_at(issue, "number")), "closing"), "read"))
+            json_array_append(missed, issue);
+    closings_look_up(flow, missed);
+}
+
 static void take_listed(Flow *flow, json_t *issue)
 {
-    if (ledger_find(flow, number_at(issue, "number")))
+    if (ledger_find(flow, number_at(issue, "number")) && !json_object_get(issue, CLOSING_KEY))
         comments_check_count(flow, issue);
     else
         issue_take(flow, issue);
@@ -87,7 +100,7 @@ static void ask(Flow *flow)
 
 void audit_slice(Flow *flow)
 {
-    static const Listing issues = {ISSUES_PATH, take_listed, NULL};
+    static const Listing issues = {ISSUES_PATH, take_listed, look_up_missed_closings};
     if (!g_str_equal(text_at(state(flow), "stage"), "list")) {
         ask(flow);
         return;

@@ -7,7 +7,7 @@
 #include "github/builds/run.h"
 #include "github/code/pulls.h"
 
-enum { SWEEP_INTERVAL_SECONDS = 3600, SWEEP_DAYS = 3, MAX_UNFINISHED_DAYS = 35 };
+enum { SWEEP_INTERVAL_SECONDS = 3600, SWEEP_DAYS = 3, MAX_OWED_DAYS = 35 };
 
 /* A build ledger, whose owed runs are unfinished or could not be read yet. It also has:
  *
@@ -47,6 +47,7 @@ static void read_finished(Flow *flow, json_t *run)
 {
     json_t *owed = owe(flow, run);
     run_read(flow, run, owed_build_is_overdue(owed));
+    set_flag(owed, "stuck", owed_build_is_overdue(owed));
     owed_build_note_failure(owed);
     flow_then(flow, forget, run);
     if (flow->backfilling)
@@ -61,6 +62,13 @@ static void note_unfinished(Flow *flow, const json_t *run)
     if (!number_at(owed, "listed") && run_open_pull(flow, run))
         pulls_emit_head(flow, run_open_pull(flow, run));
     set_number(owed, "listed", number_at(state(flow), "walks"));
+}
+
+/* It failed even without its evidence. It is tried once a round, so that it holds up no other. */
+static gboolean is_stuck(Flow *flow, gint64 id)
+{
+    const json_t *owed = build_ledger_owed_after(state(flow), id - 1);
+    return number_at(owed, "number") == id && flag_at(owed, "stuck");
 }
 
 static gboolean is_unread(Flow *flow, const json_t *run)
@@ -115,7 +123,8 @@ static gboolean take_runs(Flow *flow, const json_t *runs, const json_t *walk)
         set_flag(state(flow), "matched", TRUE);
         if (!run_is_finished(run) && !flow->backfilling)
             note_unfinished(flow, run);
-        if (!belongs_to_walk(flow, run, walk) || !is_unread(flow, run))
+        if (!belongs_to_walk(flow, run, walk) || !is_unread(flow, run) ||
+            is_stuck(flow, number_at(run, "id")))
             continue;
         if (taken++ == RUNS_PER_SLICE)
             return FALSE;
@@ -179,8 +188,8 @@ static void on_owed_run(Flow *flow, const Reply *reply, json_t *owed)
     if (reply->status == HTTP_NOT_MODIFIED)
         return;
     gboolean abandoned =
-        time_at(reply->json, "created_at") < reply->date - MAX_UNFINISHED_DAYS * SECONDS_PER_DAY;
-    if (is_unread(flow, reply->json))
+        time_at(reply->json, "created_at") < reply->date - MAX_OWED_DAYS * SECONDS_PER_DAY;
+    if (is_unread(flow, reply->json) && !abandoned)
         read_finished(flow, reply->json);
     else if (!reply_is_success(reply) && !reply_is_missing(reply))
         reply_fail(flow, reply);
@@ -222,6 +231,8 @@ static void ask_after_owed(Flow *flow)
         if (number_at(owed, "listed") == number_at(runs, "walks"))
             continue;
         g_autofree char *url = run_path(last);
+        if (is_stuck(flow, last))
+            flow_then(flow, note_asked, json_object_get(owed, "number"));
         api_call(flow, &(Call){.url = url,
                                .etag = find_text(owed, "etag"),
                                .lenient = TRUE,

@@ -141,9 +141,7 @@ static void delete_lost_comments(Flow *flow, json_t *reading)
 void comments_check_count(Flow *flow, const json_t *issue)
 {
     gint64 number = number_at(issue, "number");
-    json_t *entry = ledger_mark(flow, number);
-    const json_t *known = json_object_get(entry, "comments");
-    set_flag(entry, "closed", g_str_equal(text_at(issue, "state"), "closed"));
+    const json_t *known = json_object_get(ledger_mark(flow, number), "comments");
     if ((gint64)json_array_size(known) <= MAX(number_at(issue, "comments"), 0))
         return;
     json_auto_t *reading = json_pack("{sIs[]}", "number", (json_int_t)number, "comments");

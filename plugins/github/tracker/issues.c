@@ -126,8 +126,16 @@ static gboolean may_hold_known_issue_block(const json_t *issue)
 static void emit_issue(Flow *flow, json_t *issue)
 {
     flow_emit(flow, "report", issue_event(flow, repository_name(flow), issue));
-    if (flow->polling)
-        comments_check_count(flow, issue);
+    if (!flow->polling)
+        return;
+    json_t *entry = ledger_mark(flow, number_at(issue, "number"));
+    if (!is_closed(issue))
+        json_object_del(entry, "closing");
+    else if (json_object_get(issue, CLOSING_KEY))
+        set_text(entry, "closing", "read");
+    else if (!find_text(entry, "closing"))
+        set_text(entry, "closing", "unread");
+    comments_check_count(flow, issue);
 }
 
 void issue_take(Flow *flow, json_t *issue)

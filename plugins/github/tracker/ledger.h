@@ -5,8 +5,9 @@
 
 #include "github/base/section.h"
 
-/* Maps issue numbers to their entries. An entry has `comments`, a list of ids, `closed`, and
- * `audit`, the number of the last audit that saw the issue. */
+/* Maps issue numbers to their entries. An entry has `comments`, a list of ids; `audit`, the number
+ * of the last audit that saw the issue; and if it is closed, `closing`: "read" once GraphQL has
+ * been asked what closed it, or else "unread". */
 json_t *ledger_sheet(Flow *flow, gint64 index);
 /* The first index in use from `index` on, or -1. */
 gint64 ledger_next_sheet(Flow *flow, gint64 index);
