@@ -97,7 +97,8 @@ json_t *cluster_to_json(Store *store, const GPtrArray *cluster, char *(*form)(co
     for (guint i = 0; i < cluster->len; i++) {
         g_autoptr(Report) earlier = open_issue(store, text_at(cluster->pdata[i], "ids", 0));
         g_autoptr(Report) later = open_issue(store, text_at(cluster->pdata[i], "ids", 1));
-        if (!earlier || !later)
+        if (!earlier || !later || decisions_reject(earlier->decisions, later->id) ||
+            decisions_reject(later->decisions, earlier->id))
             continue;
         surest = surest ? surest : cluster->pdata[i];
         add_member(members, earlier);

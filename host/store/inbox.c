@@ -1,5 +1,7 @@
 #include "store/inbox.h"
 
+#include "store/backlog.h"
+
 GPtrArray *inbox_ids(Store *store, const InboxFilter *filter, int most)
 {
     gint64 until = G_MAXINT64;
@@ -12,7 +14,7 @@ GPtrArray *inbox_ids(Store *store, const InboxFilter *filter, int most)
         "SELECT id FROM reports INDEXED BY reports_in_inbox WHERE kind <> 'change'"
         " AND (created_at, id) < (?1, ?2) AND (?3 IS NULL OR project = ?3)"
         " AND (?4 IS NULL OR source = ?4) AND (?5 IS NULL OR iif(id IN (SELECT id FROM reports"
-        "  WHERE instr(head, char(34) || 'duplicate_of' || char(34, 58))),"
+        "  WHERE " MARKED_DUPLICATE "),"
         "  ?5 = 'known', EXISTS (SELECT 1 FROM replies INDEXED BY replies_by_verdict"
         "  WHERE known = (?5 = 'known') AND report = id AND triage IS NOT NULL)))"
         " ORDER BY created_at DESC, id DESC LIMIT ?6",
@@ -40,11 +42,13 @@ GPtrArray *inbox_projects(Store *store)
                        "");
 }
 
-gint64 inbox_newest_time(Store *store, gint64 now)
+gint64 inbox_newest_time(Store *store, const char *project, gint64 now)
 {
-    return store_number(
-        store, "SELECT max(created_at) FROM reports WHERE kind <> 'change' AND created_at <= ?",
-        "i", now);
+    return store_number(store,
+                        "SELECT created_at FROM reports INDEXED BY reports_in_inbox"
+                        " WHERE kind <> 'change' AND created_at <= ?2"
+                        " AND (?1 IS NULL OR project = ?1) ORDER BY created_at DESC",
+                        "si", project, now);
 }
 
 json_t *inbox_counts(Store *store)

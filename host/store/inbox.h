@@ -17,8 +17,8 @@ GPtrArray *inbox_ids(Store *store, const InboxFilter *filter, int most);
 json_t *inbox_heading(Store *store, const char *id);
 /* The names of the projects that have reports. */
 GPtrArray *inbox_projects(Store *store);
-/* The time of the newest report that is not dated after `now`, or 0. */
-gint64 inbox_newest_time(Store *store, gint64 now);
+/* The time of the newest report that is not dated after `now`, or 0. `project` may be NULL. */
+gint64 inbox_newest_time(Store *store, const char *project, gint64 now);
 /* How many reports are stored, and how many wait for a triage. */
 json_t *inbox_counts(Store *store);
 gint64 inbox_report_count(Store *store);

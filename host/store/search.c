@@ -1,7 +1,5 @@
 #include "store/search.h"
 
-#include "model/text.h"
-
 static void visit_rows(Rows *rows, TextVisitor visit, void *context)
 {
     while (rows_next(rows))
@@ -45,7 +43,7 @@ GPtrArray *search_failed_reports(Store *store, const char *project, int most)
     return store_names(store,
                        "SELECT id FROM reports INDEXED BY reports_in_inbox WHERE kind <> 'change'"
                        " AND (?1 IS NULL OR project = ?1)"
-                       " AND EXISTS (SELECT 1 FROM failures WHERE report = reports.id)"
+                       " AND EXISTS (SELECT 1 FROM occurrences WHERE report = reports.id)"
                        " ORDER BY created_at DESC LIMIT ?2",
                        "sn", project, most);
 }
@@ -66,23 +64,8 @@ GArray *search_keys_of_report(Store *store, const char *id)
 {
     GArray *keys = g_array_new(FALSE, FALSE, sizeof(gint64));
     g_autoptr(Rows) rows =
-        store_query(store, "SELECT words FROM failures WHERE report = ?", "s", id);
+        store_query(store, "SELECT words FROM occurrences WHERE report = ?", "s", id);
     while (rows_next(rows))
         g_array_append_vals(keys, &(gint64){rows_number(rows, 0)}, 1);
     return keys;
-}
-
-GPtrArray *search_failures(Store *store, const char *keys, const char *project, int offset,
-                           int most, gint64 *count)
-{
-    GPtrArray *fingerprints = names_new();
-    g_autoptr(Rows) rows = store_query(
-        store,
-        "SELECT fingerprint, count(*) OVER () FROM failures WHERE (?2 IS NULL OR project = ?2)"
-        " AND words IN (SELECT value FROM json_each(?1)) GROUP BY fingerprint"
-        " ORDER BY sum(leads) DESC, max(time) DESC, fingerprint LIMIT ?4 OFFSET ?3",
-        "ssnn", keys, project, offset, most);
-    for (*count = 0; rows_next(rows); *count = rows_number(rows, 1))
-        g_ptr_array_add(fingerprints, g_strdup(rows_text(rows, 0)));
-    return fingerprints;
 }

@@ -21,6 +21,3 @@ GPtrArray *search_failed_reports(Store *store, const char *project, int most);
 gboolean search_report_text(Store *store, const char *id, TextTest test, void *context);
 /* The keys of the SearchWords of a report's occurrences, as gint64. */
 GArray *search_keys_of_report(Store *store, const char *id);
-/* Fingerprints, the most seen first. `keys` is a JSON list of the keys of SearchWords. */
-GPtrArray *search_failures(Store *store, const char *keys, const char *project, int offset,
-                           int most, gint64 *count);

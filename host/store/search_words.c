@@ -7,7 +7,7 @@
 static void add_line(GString *words, const char *label, const char *text)
 {
     g_autofree char *line = text_one_line(text, SEARCHED_CHARACTERS);
-    if (*line && !strstr(words->str, line))
+    if (*line)
         g_string_append(g_string_append(g_string_append(words, label), line), "\n");
 }
 

@@ -1,109 +1,124 @@
 #include "store/trends.h"
 
-#include "model/timestamp.h"
+#include "store/failures.h"
 
-/* An issue is looked for among this many of a failure's first and last reports. */
-#define SAMPLED_REPORTS "10"
+/* Each audience's ids have a column and an index of their own. */
+#define FOR_WIDEST_AUDIENCE(store, SQL)                                                            \
+    (store_widest_audience(store) == AUDIENCE_PUBLIC ? SQL("failure") : SQL("private_failure"))
 
-GPtrArray *trends_commonest(Store *store, const char *project, gint64 since, int most)
+#define COUNTS(id)                                                                                 \
+    "SELECT " id ", count(*), sum(time >= ?6 AND time < ?8), sum(time >= ?7 AND time < ?8),"       \
+    " min(nullif(time, 0)), max(time) FROM occurrences WHERE " id " NOT NULL"                      \
+    " AND (?1 IS NULL OR project = ?1)"                                                            \
+    " AND (?5 IS NULL OR words IN (SELECT value FROM json_each(?5)))"                              \
+    " GROUP BY " id " HAVING (?5 NOT NULL OR max(leads)) AND " id " NOT IN ("                      \
+    "  SELECT id FROM failures WHERE audience = ?9 AND NOT (ifnull(class = ?2, TRUE)"              \
+    "  AND CASE ?4 WHEN 'muted' THEN muted WHEN 'flaky' THEN flaky AND NOT muted"                  \
+    "   ELSE NOT muted OR ?5 NOT NULL END"                                                         \
+    "  AND CASE ?3 WHEN 'unowned' THEN state <> 'known' ELSE ifnull(state = ?3, TRUE) END))"
+
+static void clear_counts(void *counts)
 {
-    return store_names(
-        store,
-        "SELECT fingerprint FROM occurrences GROUP BY fingerprint"
-        " HAVING max(leads) AND (?1 IS NULL OR max(project = ?1)) ORDER BY"
-        " sum(time >= ?2 AND time < ?3) DESC, count(*) DESC, max(time) DESC LIMIT ?4",
-        "siin", project, since, since + TREND_DAYS * SECONDS_PER_DAY, most);
+    g_free(((FailureCounts *)counts)->id);
 }
 
-GPtrArray *trends_search(Store *store, const char *text, int most)
+GArray *trends_count_failures(Store *store, const TrendsFilter *filter)
 {
-    g_autoptr(GString) pattern = g_string_new(text);
-    g_string_replace(pattern, "\\", "\\\\", 0);
-    g_string_replace(pattern, "%", "\\%", 0);
-    g_string_replace(pattern, "_", "\\_", 0);
-    return store_names(
-        store,
-        "SELECT fingerprint FROM occurrences WHERE fingerprint IN (SELECT fingerprint"
-        " FROM failure_words WHERE words LIKE '%' || ? || '%' ESCAPE '\\')"
-        " GROUP BY fingerprint ORDER BY sum(leads) DESC, max(time) DESC LIMIT ?",
-        "sn", pattern->str, most);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(FailureCounts));
+    g_array_set_clear_func(list, clear_counts);
+    g_autoptr(Rows) rows =
+        store_query(store, FOR_WIDEST_AUDIENCE(store, COUNTS), "sssssiiin", filter->project,
+                    filter->class, filter->state, filter->mark, filter->words, filter->since,
+                    filter->lately, filter->until, store_widest_audience(store));
+    while (rows_next(rows)) {
+        FailureCounts counts = {g_strdup(rows_text(rows, 0)), (int)rows_number(rows, 1),
+                                (int)rows_number(rows, 2),    (int)rows_number(rows, 3),
+                                rows_number(rows, 4),         rows_number(rows, 5)};
+        g_array_append_val(list, counts);
+    }
+    return list;
 }
 
-json_t *trends_totals(Store *store, const char *fingerprint)
+#define TIMES(id) "SELECT time, project FROM occurrences WHERE " id " = ? ORDER BY time"
+
+GArray *trends_times(Store *store, const char *failure, const char *project, gboolean *elsewhere)
 {
-    return store_row(store,
-                     "SELECT fingerprint, (SELECT summary FROM occurrences WHERE fingerprint = ?1"
-                     " ORDER BY time DESC LIMIT 1) AS summary, min(generic) AS [generic flag],"
-                     " min(project) <> max(project) AS [across_projects flag],"
-                     " count(*) AS total, min(nullif(time, 0)) AS [first_seen time],"
-                     " max(time) AS [last_seen time] FROM occurrences WHERE fingerprint = ?1"
-                     " GROUP BY fingerprint",
-                     "s", fingerprint);
+    GArray *times = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autofree char *first = NULL;
+    *elsewhere = FALSE;
+    g_autoptr(Rows) rows = store_query(store, FOR_WIDEST_AUDIENCE(store, TIMES), "s", failure);
+    while (rows_next(rows)) {
+        first = first ? first : g_strdup(rows_text(rows, 1));
+        *elsewhere |= !g_str_equal(first, rows_text(rows, 1));
+        if (!project || g_str_equal(project, rows_text(rows, 1)))
+            g_array_append_vals(times, &(gint64){rows_number(rows, 0)}, 1);
+    }
+    return times;
 }
 
-void trends_count_days(Store *store, const char *fingerprint, gint64 since, int days[TREND_DAYS])
+#define BREAKDOWN(id)                                                                              \
+    "SELECT name, count(*) AS count, round(1.0 * count(*) / sum(count(*)) OVER (), 4) AS share,"   \
+    " count(*) OVER () AS names FROM (SELECT CASE ?3 WHEN 0 THEN project WHEN 1 THEN platform"     \
+    "  WHEN 2 THEN machine ELSE job END AS name FROM occurrences WHERE " id " = ?1"                \
+    "  AND (?2 IS NULL OR project = ?2) ORDER BY time DESC LIMIT ?4)"                              \
+    " GROUP BY 1 ORDER BY name IS NULL, 2 DESC, 1 LIMIT ?5"
+
+json_t *trends_breakdown(Store *store, const char *failure, const char *project, Breakdown by,
+                         int most)
 {
-    g_autoptr(Rows) rows = store_query(
-        store, "SELECT time FROM occurrences WHERE fingerprint = ? AND time >= ? AND time < ?",
-        "sii", fingerprint, since, since + TREND_DAYS * SECONDS_PER_DAY);
-    while (rows_next(rows))
-        days[(rows_number(rows, 0) - since) / SECONDS_PER_DAY]++;
+    return store_rows(store, FOR_WIDEST_AUDIENCE(store, BREAKDOWN), "ssnnn", failure, project, by,
+                      BREAKDOWN_OCCURRENCES, most);
 }
 
-#define BREAKDOWN(column)                                                                          \
-    "SELECT " column " AS name, count(*) AS count, round(1.0 * count(*) / sum(count(*)) OVER (),"  \
-    " 4) AS share FROM occurrences WHERE fingerprint = ? GROUP BY 1"                               \
-    " ORDER BY name IS NULL, 2 DESC, 1 LIMIT ?"
+#define OCCURRENCES(id)                                                                            \
+    "SELECT report AS id, fingerprint, time AS [time time], seen.kind, seen.project, job,"         \
+    " platform, machine, seen.private AS [private flag], substr(title, 1, 300) AS title,"          \
+    " key AS [stored flag] FROM (SELECT * FROM occurrences WHERE " id " = ?1"                      \
+    "  AND (?2 IS NULL OR project = ?2) ORDER BY time DESC LIMIT ?4 OFFSET ?3) seen"               \
+    " LEFT JOIN reports ON reports.id = report ORDER BY time DESC"
 
-json_t *trends_breakdown(Store *store, const char *fingerprint, Breakdown by, int most)
+json_t *trends_occurrences(Store *store, const char *failure, const char *project, int offset,
+                           int most)
 {
-    static const char *const queries[] = {[BY_PROJECT] = BREAKDOWN("project"),
-                                          [BY_PLATFORM] = BREAKDOWN("platform"),
-                                          [BY_MACHINE] = BREAKDOWN("machine")};
-    return store_rows(store, queries[by], "sn", fingerprint, most);
+    return store_rows(store, FOR_WIDEST_AUDIENCE(store, OCCURRENCES), "ssnn", failure, project,
+                      offset, most);
 }
 
-json_t *trends_occurrences(Store *store, const char *fingerprint, int most)
+#define FIRST_REPORT(id)                                                                           \
+    "SELECT report FROM occurrences CROSS JOIN reports ON reports.id = report WHERE " id " = ?"    \
+    " ORDER BY time"
+#define LAST_REPORT(id) FIRST_REPORT(id) " DESC"
+
+char *trends_first_report(Store *store, const char *failure)
 {
-    return store_rows(store,
-                      "SELECT report AS id, time AS [time time], seen.kind, seen.project, job,"
-                      " platform, machine, seen.private AS [private flag],"
-                      " substr(title, 1, 300) AS title, key AS [stored flag]"
-                      " FROM occurrences seen LEFT JOIN reports ON reports.id = report"
-                      " WHERE fingerprint = ? ORDER BY time DESC LIMIT ?",
-                      "sn", fingerprint, most);
+    return store_text(store, FOR_WIDEST_AUDIENCE(store, FIRST_REPORT), "s", failure);
 }
 
-#define STORED_REPORTS                                                                             \
-    "SELECT id FROM occurrences JOIN reports ON id = report WHERE fingerprint = ?"
-
-char *trends_first_report(Store *store, const char *fingerprint)
+char *trends_last_report(Store *store, const char *failure)
 {
-    return store_text(store, STORED_REPORTS " ORDER BY time LIMIT 1", "s", fingerprint);
+    return store_text(store, FOR_WIDEST_AUDIENCE(store, LAST_REPORT), "s", failure);
 }
 
-char *trends_last_report(Store *store, const char *fingerprint)
+#define FINGERPRINT(id)                                                                            \
+    "SELECT fingerprint FROM occurrences WHERE +" id " = ? AND report = ? ORDER BY position"
+
+char *trends_fingerprint_in(Store *store, const char *failure, const char *report)
 {
-    return store_text(store, STORED_REPORTS " ORDER BY time DESC LIMIT 1", "s", fingerprint);
+    return store_text(store, FOR_WIDEST_AUDIENCE(store, FINGERPRINT), "ss", failure, report);
 }
 
-/* An imported build has no recurrences, so its triage is read too. */
-GPtrArray *trends_issues(Store *store, const char *fingerprint, int most)
+#define FAILURE(id) "SELECT " id " FROM occurrences WHERE report = ? AND fingerprint = ?"
+
+char *trends_failure_in(Store *store, const char *report, const char *fingerprint)
 {
-    return store_names(
-        store,
-        "WITH issues AS NOT MATERIALIZED"
-        "  (SELECT report, time FROM occurrences WHERE fingerprint = ?1 AND kind = 'issue'),"
-        " newest AS (SELECT report, kind FROM occurrences WHERE fingerprint = ?1"
-        "  ORDER BY time DESC LIMIT " SAMPLED_REPORTS "),"
-        " linked(id) AS (SELECT issue FROM recurrences WHERE fingerprint = ?1"
-        "  UNION SELECT * FROM (SELECT report FROM issues ORDER BY time LIMIT " SAMPLED_REPORTS ")"
-        "  UNION SELECT * FROM"
-        "   (SELECT report FROM issues ORDER BY time DESC LIMIT " SAMPLED_REPORTS ")"
-        "  UNION SELECT triage ->> '$.matches[0].id' FROM newest CROSS JOIN replies USING (report)"
-        "   WHERE kind <> 'issue' AND known AND triage ->> '$.signatures[0].fingerprint' = ?1"
-        "  UNION SELECT head ->> 'duplicate_of' FROM linked JOIN reports USING (id))"
-        " SELECT id FROM linked CROSS JOIN reports USING (id) WHERE kind = 'issue'"
-        " ORDER BY head ->> 'duplicate_of' IS NOT NULL, closed_at > 0, created_at LIMIT ?2",
-        "sn", fingerprint, most);
+    return store_text(store, FOR_WIDEST_AUDIENCE(store, FAILURE), "ss", report, fingerprint);
+}
+
+#define ISSUES(id)                                                                                 \
+    "SELECT DISTINCT report FROM occurrences WHERE " id " = ? AND kind = 'issue'"                  \
+    " ORDER BY time LIMIT ?"
+
+GPtrArray *trends_issues(Store *store, const char *failure, int most)
+{
+    return store_names(store, FOR_WIDEST_AUDIENCE(store, ISSUES), "sn", failure, most);
 }

@@ -1,29 +1,50 @@
-/* How often, where and under which issue each failure is seen, in public and private reports alike.
- * A failure is a fingerprint. The caller owns the results. */
+/* How often and where each failure is seen, in public and private reports alike. A `project` may be
+ * NULL for all. The caller owns the results. */
 #pragma once
 
 #include "store/database.h"
 
-enum { TREND_DAYS = 30 };
+/* A breakdown covers this many of a failure's newest occurrences. */
+enum { BREAKDOWN_OCCURRENCES = 5000 };
 
-typedef enum { BY_PROJECT, BY_PLATFORM, BY_MACHINE } Breakdown;
+/* A NULL field lets everything through. */
+typedef struct {
+    const char *project;
+    const char *class;
+    const char *state; /* a FailureState's name, or "unowned" for any with no open issue */
+    const char *mark;  /* "flaky" or "muted". Muted ones are otherwise left out, but of a search */
+    const char *words; /* a JSON list of keys of SearchWords: only their occurrences count */
+    gint64 since, lately, until;
+} TrendsFilter;
 
-/* Fingerprints, the most seen in the days from `since` first. Generic ones are left out, and those
- * that only ever follow another in its text. `project` may be NULL. */
-GPtrArray *trends_commonest(Store *store, const char *project, gint64 since, int most);
-/* Those with `text` in a message, test, file or top frame, the most seen first. */
-GPtrArray *trends_search(Store *store, const char *text, int most);
+typedef struct {
+    char *id;
+    int total;
+    int recent; /* from `since` up to `until` */
+    int late;   /* from `lately` up to `until` */
+    gint64 first_seen, last_seen;
+} FailureCounts;
 
-/* The summary, the count and the first and last times, or NULL for a failure never seen. */
-json_t *trends_totals(Store *store, const char *fingerprint);
-void trends_count_days(Store *store, const char *fingerprint, gint64 since, int days[TREND_DAYS]);
-/* The commonest names, each with its count and its share. */
-json_t *trends_breakdown(Store *store, const char *fingerprint, Breakdown by, int most);
+/* A list of FailureCounts. Unless `words` is given, generic failures are left out, and those that
+ * only ever follow another in their text. */
+GArray *trends_count_failures(Store *store, const TrendsFilter *filter);
+/* The times of a failure's occurrences, the oldest first, as gint64. `elsewhere` says whether the
+ * failure is in more than one project. */
+GArray *trends_times(Store *store, const char *failure, const char *project, gboolean *elsewhere);
+
+typedef enum { BY_PROJECT, BY_PLATFORM, BY_MACHINE, BY_JOB } Breakdown;
+/* The commonest names, each with its count, its share, and the number of `names` in all. */
+json_t *trends_breakdown(Store *store, const char *failure, const char *project, Breakdown by,
+                         int most);
 /* The newest first. */
-json_t *trends_occurrences(Store *store, const char *fingerprint, int most);
+json_t *trends_occurrences(Store *store, const char *failure, const char *project, int offset,
+                           int most);
 /* The id of the oldest or newest stored report that has the failure, or NULL. */
-char *trends_first_report(Store *store, const char *fingerprint);
-char *trends_last_report(Store *store, const char *fingerprint);
-/* The ids of the issues that show the failure or were matched to it, and of those that they
- * duplicate: originals before duplicates, then open before closed, then the oldest first. */
-GPtrArray *trends_issues(Store *store, const char *fingerprint, int most);
+char *trends_first_report(Store *store, const char *failure);
+char *trends_last_report(Store *store, const char *failure);
+/* The fingerprint under which the report has the failure, or NULL. */
+char *trends_fingerprint_in(Store *store, const char *failure, const char *report);
+/* The id of the failure that the report has under the fingerprint, or NULL. */
+char *trends_failure_in(Store *store, const char *report, const char *fingerprint);
+/* The ids of the issues that show the failure, the oldest first. */
+GPtrArray *trends_issues(Store *store, const char *failure, int most);

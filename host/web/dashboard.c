@@ -7,8 +7,11 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "web/html/assets.h"
+#include "web/html/formats.h"
 #include "web/html/template.h"
+#include "web/pages/history.h"
 #include "web/pages/pages.h"
+#include "web/pages/parts.h"
 
 #define CONTENT_POLICY                                                                             \
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "  \
@@ -34,6 +37,7 @@ static const Page pages[] = {
     {"failures", "Failures", page_failures}, {"failure", "Failure", page_failure},
     {"search", "Search", page_search},       {"accuracy", "Accuracy", page_accuracy},
     {"sources", "Sources", page_sources},    {"duplicates", "Duplicates", page_duplicates},
+    {"history", "History", page_history},
 };
 
 typedef struct {
@@ -79,6 +83,8 @@ static char *write_html(const Exchange *exchange, const char *name, const char *
                   way_to_root(exchange->path), "trouble", sources_any_fails(sources), "data", data);
     GString *html = g_string_new(NULL);
     template_render(html, "top", frame);
+    if (json_object_get(data, "notice"))
+        template_render(html, "notice", data);
     template_render(html, name, data);
     template_render(html, "bottom", frame);
     return g_string_free(html, FALSE);
@@ -115,6 +121,23 @@ static void send_page(void *context)
     json_decref(request->visit.sources);
 }
 
+/* What a page's forms need: its own address to come back to, and word of what the last one did. */
+static json_t *form_context(const Request *request)
+{
+    const Visit *visit = &request->visit;
+    json_auto_t *kept = json_object();
+    GHashTableIter parameters;
+    g_hash_table_iter_init(&parameters, visit->exchange->query);
+    for (void *name, *value; g_hash_table_iter_next(&parameters, &name, &value);)
+        if (!g_str_has_prefix(name, "done"))
+            json_object_set_new(kept, name, text_to_json(value));
+    g_autofree char *query = format_value("query", kept);
+    return json_pack("{so* s{so so?}}", "here", json_sprintf("%s?%s", request->page->name, query),
+                     "notice", "action", part_text(visit_parameter(visit, "done")), "decision",
+                     history_entry(visit->store, visit_parameter(visit, "done_report"),
+                                   visit_parameter(visit, "done_key")));
+}
+
 /* One transaction, so that a page's parts agree. */
 static json_t *gather(Request *request, GError **error)
 {
@@ -125,6 +148,8 @@ static json_t *gather(Request *request, GError **error)
     request->visit.store = engine_store(reader);
     store_begin(request->visit.store);
     json_auto_t *data = request->page->gather(&request->visit, error);
+    if (data && !request->visit.wants_json)
+        json_object_update_new(data, form_context(request));
     store_commit(request->visit.store, *error ? NULL : error);
     return *error ? NULL : json_incref(data);
 }

@@ -47,7 +47,7 @@ static void write_sources(const Bot *bot, GString *text)
         gsize offset;
     } series[] = {
         {"last_poll_timestamp_seconds", "When a poll last succeeded.",
-         offsetof(CmSource, last_poll)},
+         offsetof(CmSource, health.last_poll)},
         {"polls_total", "Polls.", offsetof(CmSource, counts.polls)},
         {"failed_polls_total", "Polls that failed.", offsetof(CmSource, counts.failed_polls)},
         {"requests_total", "HTTP requests sent.", offsetof(CmSource, counts.requests)},

@@ -5,6 +5,8 @@
 
 #include "runtime/headers.h"
 #include "runtime/hooks.h"
+#include "web/access.h"
+#include "web/actions_api.h"
 #include "web/dashboard.h"
 #include "web/metrics.h"
 #include "web/triage_api.h"
@@ -48,6 +50,7 @@ static const Route routes[] = {
     {"POST", "/api/triage", ACCESS_GUARDED, MAX_TRIAGE_BYTES, triage_api_serve},
     {"POST", "/recommendation", ACCESS_GUARDED, MAX_TRIAGE_BYTES, triage_api_recommend},
     {"GET", "/", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/inbox", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/inbox", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/report", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/report", ACCESS_GUARDED, 0, dashboard_serve_page},
@@ -65,6 +68,10 @@ static const Route routes[] = {
     {"GET", "/api/accuracy", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/sources", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/sources", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/history", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/api/history", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"POST", "/act", ACCESS_GUARDED, MAX_ACTION_BYTES, actions_api_serve},
+    {"POST", "/api/act", ACCESS_GUARDED, MAX_ACTION_BYTES, actions_api_serve},
     {"GET", "/style.css", ACCESS_GUARDED, 0, dashboard_serve_asset},
     {"GET", "/icon.svg", ACCESS_GUARDED, 0, dashboard_serve_asset},
 };
@@ -79,49 +86,13 @@ static const Route *find_route(const Exchange *exchange, gboolean any_method)
     return NULL;
 }
 
-/* Comparing digests takes a time that says nothing of the secret. */
-static gboolean same_secret(const char *first, const char *second)
-{
-    g_autofree char *first_digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, first, -1);
-    g_autofree char *second_digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, second, -1);
-    return g_str_equal(first_digest, second_digest);
-}
-
-/* A browser sends the token as the password of Basic authentication. */
-static gboolean has_token(const Bot *bot, const Exchange *exchange)
-{
-    const char *given = headers_get(exchange->headers, "Authorization");
-    if (!given || !bot->api_token)
-        return FALSE;
-    if (g_ascii_strncasecmp(given, "Bearer ", strlen("Bearer ")) == 0)
-        return same_secret(given + strlen("Bearer "), bot->api_token);
-    if (g_ascii_strncasecmp(given, "Basic ", strlen("Basic ")) != 0)
-        return FALSE;
-    gsize length = 0;
-    g_autofree guchar *decoded = g_base64_decode(given + strlen("Basic "), &length);
-    g_autofree char *pair = g_strndup((const char *)decoded, length);
-    const char *colon = pair ? strchr(pair, ':') : NULL;
-    return colon && same_secret(colon + 1, bot->api_token);
-}
-
-/* Another name means a proxy, or a page that has pointed its own name at this machine. */
-static gboolean is_local(const Exchange *exchange)
-{
-    const char *host = headers_get(exchange->headers, "Host");
-    gboolean forwarded = headers_get(exchange->headers, "Forwarded") ||
-                         headers_get(exchange->headers, "X-Forwarded-For");
-    return exchange->on_loopback && !forwarded &&
-           (!host || g_regex_match_simple("^(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?$", host,
-                                          G_REGEX_CASELESS | G_REGEX_RAW, 0));
-}
-
 /* A program gets JSON, and a person a page. */
 static gboolean wants_page(const Exchange *exchange, const Route *route)
 {
     const char *accepted = headers_get(exchange->headers, "Accept");
     if (g_str_has_prefix(exchange->path, "/api/"))
         return FALSE;
-    return route ? route->handle == dashboard_serve_page
+    return route ? route->handle == dashboard_serve_page || route->handle == actions_api_serve
                  : accepted && strstr(accepted, "text/html");
 }
 
@@ -129,13 +100,13 @@ static gsize admit(Bot *bot, Exchange *exchange, gboolean hooks, gboolean guarde
 {
     const Route *route = find_route(exchange, FALSE);
     const Route *known = route ? route : find_route(exchange, TRUE);
-    if (guarded && (is_local(exchange) || has_token(bot, exchange)) && wants_page(exchange, known))
+    gboolean granted = access_is_granted(exchange, bot->api_token);
+    if (guarded && granted && wants_page(exchange, known))
         exchange->refuse = dashboard_refuse;
     if (!known || (known->access == ACCESS_HOOK && !hooks) ||
         (known->access == ACCESS_GUARDED && !guarded)) {
         exchange_refuse(exchange, MHD_HTTP_NOT_FOUND, "there is nothing at this address");
-    } else if (known->access == ACCESS_GUARDED && !is_local(exchange) &&
-               !has_token(bot, exchange)) {
+    } else if (known->access == ACCESS_GUARDED && !granted) {
         exchange_add_header(exchange, "WWW-Authenticate", "Basic realm=\"crashmatch\"");
         exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
         exchange_refuse(exchange, MHD_HTTP_UNAUTHORIZED, "the API token is wrong or missing");

@@ -1,95 +1,120 @@
 #!/usr/bin/python3
-"""Times each page of the dashboard on a large history, beside the same page on a small one.
+"""Times each page of the dashboard on a large history: at rest, and while the index is rebuilt and
+webhooks pour in. The baseline is the same page on a small history.
 
 It needs an optimised build (meson setup build && ninja -C build) and an idle machine. It exits
 with 1 if a page's slowest answer is over the budget.
 """
 import argparse
-import json
+import shutil
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from statistics import median
-from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
+from bot_process import BotProcess, wait_until
 from measure import Server, run, serving
+from webhooks import WebhooksOnly, flood, new_issue
 
 ROOT = Path(__file__).resolve().parents[2]
 BUDGET_SECONDS = 0.2
 SMALL = 1000
+WEBHOOKS_PER_SECOND = 200
+
+Requests = dict[str, tuple[str, str | None]]
+Times = dict[str, list[float]]
 
 
-def fetch(server: Server, address: str, form: str | None = None) -> bytes:
-    server.connection.request("POST" if form else "GET", address, form)
-    response = server.connection.getresponse()
-    body = response.read()
-    if response.status != 200:
-        sys.exit(f"{address} answered {response.status}: {body!r}")
-    return body
-
-
-def api(server: Server, address: str) -> Any:
-    return json.loads(fetch(server, f"/api/{address}"))
-
-
-def requests_for(server: Server) -> dict[str, tuple[str, str | None]]:
+def requests_for(server: Server) -> Requests:
     """Each page, and the filters and searches that must read the most."""
-    failure = max(api(server, "failures")["failures"], key=lambda failure: int(failure["total"]))
-    address = "failure?" + urlencode({"fingerprint": failure["fingerprint"]})
-    stack = api(server, address)["stacks"][0]
+    failure = server.api("failures?sort=total")["failures"][0]
+    address = "failure?" + urlencode({"id": failure["id"]})
+    stack = server.api(address)["stacks"][0]
     frame = stack["frames"][0]["name"] if stack["frames"] else failure["summary"]
-    issue = next(entry for entry in api(server, "inbox?verdict=known")["reports"]
+    issue = next(entry for entry in server.api("inbox?verdict=known")["reports"]
                  if entry["kind"] == "issue" and entry["failure"])
     report = "report?" + urlencode({"id": issue["id"]})
     project = urlencode({"project": issue["project"]})
     return {
         "The style sheet, which reads nothing": ("/style.css", None),
-        "Inbox": ("/", None),
-        "Inbox, one project's known reports": (f"/?verdict=known&{project}", None),
-        "Inbox, a filter that nothing fits": ("/?verdict=new&source=none", None),
+        "Today": ("/today", None),
+        "Inbox": ("/inbox", None),
+        "Inbox, a filter that nothing fits": ("/inbox?verdict=new&source=none", None),
         "Report": (f"/{report}", None),
         "Failures": ("/failures", None),
-        "Failures of one project": (f"/failures?{project}", None),
+        "Failures of one project with no open issue": (f"/failures?state=unowned&{project}", None),
         "The commonest failure": (f"/{address}", None),
         "Search for a frame": ("/search?" + urlencode({"q": frame}), None),
         "Search for one letter": ("/search?q=e", None),
-        "Paste a log": ("/search", urlencode({"text": api(server, report)["body"]})),
+        "Search for a line that nothing has": ("/search?q=at+no.Such.frame(Such.java:1)", None),
+        "Paste a log": ("/search", urlencode({"text": server.api(report)["body"]})),
+        "History": ("/history", None),
         "Sources": ("/sources", None),
-        "Accuracy, while it replays": ("/accuracy", None),
-        "Failures, during that replay": ("/failures", None),
     }
 
 
 def seconds_for(server: Server, address: str, form: str | None) -> float:
     start = time.perf_counter()
-    fetch(server, address, form)
+    server.fetch(address, form)
     return time.perf_counter() - start
 
 
-def await_evaluation(server: Server) -> None:
-    while (page := api(server, "accuracy"))["running"]:
+def time_survey(server: Server, page: str, repeats: int) -> list[float]:
+    while (survey := server.api(page))["running"]:
         time.sleep(0.5)
-    if not page["evaluation"]:
-        sys.exit(f"The evaluation failed: {page['problem']}")
+    if survey["problem"]:
+        sys.exit(f"{page} failed: {survey['problem']}")
+    return [seconds_for(server, f"/{page}", None) for _ in range(repeats)]
 
 
-def measure(options: argparse.Namespace, size: int, folder: Path) -> dict[str, list[float]]:
-    program = options.build / "crashmatch"
+def time_at_rest(options: argparse.Namespace, folder: Path) -> tuple[Requests, Times]:
+    with serving(options.build / "crashmatch", folder) as server:
+        requests = requests_for(server)
+        times = {name: [seconds_for(server, *request) for _ in range(options.repeats)]
+                 for name, request in requests.items()}
+        for page in "accuracy", "duplicates":
+            times[page.title()] = time_survey(server, page, options.repeats)
+        return requests, times
+
+
+def time_under_load(options: argparse.Namespace, database: Path, requests: Requests) -> Times:
+    """Starts on a copy with no index, and asks for the pages in turn until the webhooks end."""
+    github, random = WebhooksOnly(), Random(1)
+    repository = github.create("example/flood")
+    webhooks = [new_issue(repository, random)[1]
+                for _ in range(WEBHOOKS_PER_SECOND * options.seconds)]
+    times: Times = {name: [] for name in requests}
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as sender:
+        shutil.copy(database, folder)
+        bot = BotProcess(options.build / "crashmatch", Path(folder), github.api, repository.name)
+        try:
+            if not wait_until(lambda: "listening on" in bot.log(), 60):
+                sys.exit(bot.log())
+            server = Server(bot.process, urlsplit(bot.hook).netloc)
+            flooding = sender.submit(flood, bot.hook, webhooks, WEBHOOKS_PER_SECOND)
+            while not flooding.done():
+                for name, request in requests.items():
+                    times[name].append(seconds_for(server, *request))
+            if any(status != 202 for status, _ in flooding.result()):
+                sys.exit("A webhook was refused")
+        finally:
+            bot.kill()
+            github.close()
+    return times
+
+
+def prepare(options: argparse.Namespace, size: int, parent: Path) -> Path:
+    folder = parent / str(size)
     if not folder.exists():
         folder.mkdir(parents=True)
         run(options.build / "tests/bench/generate-history", str(size), f"--seed={options.seed}",
             folder=folder, output=folder / "history.jsonl")
-        run(program, "import", "history.jsonl", folder=folder)
-    with serving(program, folder) as server:
-        # The first search waits for the index to load.
-        api(server, "search?q=ready")
-        repeats = range(options.repeats)
-        times = {name: [seconds_for(server, *request) for _ in repeats]
-                 for name, request in requests_for(server).items()}
-        await_evaluation(server)
-        return times | {"Accuracy": [seconds_for(server, "/accuracy", None) for _ in repeats]}
+        run(options.build / "crashmatch", "import", "history.jsonl", folder=folder)
+    return folder
 
 
 def main() -> None:
@@ -97,21 +122,24 @@ def main() -> None:
     parser.add_argument("--build", type=lambda text: Path(text).resolve(), default=ROOT / "build")
     parser.add_argument("--size", type=int, default=100_000, help="reports (100000)")
     parser.add_argument("--repeats", type=int, default=20, help="requests for each page (20)")
+    parser.add_argument("--seconds", type=int, default=15, help="of webhooks (15)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder to leave the databases in, and reuse")
     options = parser.parse_args()
-    if options.size <= SMALL or options.repeats < 1:
-        parser.error(f"--size must be over {SMALL}, and --repeats at least 1")
+    if options.size <= SMALL or options.repeats < 1 or options.seconds < 1:
+        parser.error(f"--size must be over {SMALL}, and --repeats and --seconds at least 1")
     with tempfile.TemporaryDirectory(prefix="crashmatch-bench-") as scratch:
-        folder = (options.keep or Path(scratch)).resolve()
-        small, large = (measure(options, size, folder / str(size))
-                        for size in (SMALL, options.size))
-    print(f"| Page | Median at {options.size:,} | Slowest | Median at {SMALL:,} |")
-    print("|---|---|---|---|")
+        parent = (options.keep or Path(scratch)).resolve()
+        _, small = time_at_rest(options, prepare(options, SMALL, parent))
+        folder = prepare(options, options.size, parent)
+        requests, large = time_at_rest(options, folder)
+        loaded = time_under_load(options, folder / "crashmatch.db", requests)
+    print(f"| Page | Median at {options.size:,} | Slowest | Slowest under load |",
+          f"Median at {SMALL:,} |\n|---|---|---|---|---|")
     for name, times in large.items():
-        figures = median(times), max(times), median(small[name])
-        print(f"| {name} |", *(f"{seconds * 1000:.1f} ms |" for seconds in figures))
-    slow = [name for name, times in large.items() if max(times) > BUDGET_SECONDS]
+        figures = median(times), max(times), max(loaded.get(name, [0])), median(small[name])
+        print(f"| {name} |", *(f"{each * 1000:.1f} ms |" if each else "|" for each in figures))
+    slow = [name for name in large if max(large[name] + loaded.get(name, [])) > BUDGET_SECONDS]
     if slow:
         sys.exit(f"Over {BUDGET_SECONDS * 1000:.0f} ms: {'; '.join(slow)}")
 

@@ -40,6 +40,17 @@ class Server:
         self.process = process
         self.connection = http.client.HTTPConnection(address)
 
+    def fetch(self, address: str, form: str | None = None) -> bytes:
+        self.connection.request("POST" if form else "GET", address, form)
+        response = self.connection.getresponse()
+        body = response.read()
+        if response.status != 200:
+            sys.exit(f"{address} answered {response.status}: {body!r}")
+        return body
+
+    def api(self, address: str) -> Any:
+        return json.loads(self.fetch(f"/api/{address}"))
+
     def triage(self, report: Report) -> float:
         """Returns the seconds from sending the request to reading the whole answer."""
         body = json.dumps({key: report[key] for key in ("project", "title", "body", "author")})

@@ -45,7 +45,7 @@ class Site:
             return json.load(response)
 
     def open(self, page, **query):
-        self.browser.get(f"{self.bot.url}/{'' if page == 'inbox' else page}?{urlencode(query)}")
+        self.browser.get(f"{self.bot.url}/{page}?{urlencode(query)}")
 
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)
@@ -220,10 +220,10 @@ def test_accuracy_is_what_evaluate_prints(site):
 
 
 def test_sources_show_the_one_that_fails(site):
-    wait_for(lambda: site.api("sources")["sources"][1]["error"], "the failed poll")
+    wait_for(lambda: site.api("sources")["sources"][0]["error"], "the failed poll")
     site.open("sources")
-    assert site.texts(".source h2") == ["hub github Posting", "gone github Failing Dry run"]
-    assert "requests left" in site.texts(".source")[0]
+    assert site.texts(".source h2") == ["gone github Failing Dry run", "hub github Posting"]
+    assert "requests left" in site.texts(".source")[1]
     assert "example/absent" in site.find(".source .bad").text
     assert site.find("nav .alarm").is_displayed()
 

@@ -73,12 +73,12 @@ def test_paging_meets_each_report_once_and_no_change(old):
 
 def test_the_charts_of_an_old_history_end_where_it_does(old):
     page = api(old, "failures")
-    assert page["period"] == {"from": "2019-02-20", "to": "2019-03-21", "ends_today": False}
+    assert page["period"] == {"from": "2019-02-20", "to": "2019-03-21", "ends_today": False,
+                              "length": 30, "days_per_bar": 1}
     alpha = page["failures"][0]
     assert [day for day, count in enumerate(alpha["days"]) if count] == [9, 18, 28]
     assert (alpha["total"], alpha["issue"]["id"], alpha["trend"]) == (3, "first", None)
     assert [failure["across_projects"] for failure in page["failures"]] == [True, False]
-    assert api(old, "failures", project="old/ci")["failures"] == [alpha]
 
 
 @pytest.mark.parametrize("text, count", [

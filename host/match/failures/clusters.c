@@ -107,8 +107,8 @@ static void enter(Matcher *matcher, guint32 number, guint32 into)
     *(cluster->newest ? &occurrence_at(catalogue, cluster->newest)->newer : &cluster->oldest) =
         number;
     cluster->newest = number;
-    cluster_list_issue(matcher, number);
     log_occurrence(matcher, number);
+    cluster_list_issue(matcher, number);
     log_cluster(matcher, into);
 }
 

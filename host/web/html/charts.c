@@ -2,23 +2,35 @@
 
 #include <math.h>
 
-enum { DAY_WIDTH = 10, BAR_WIDTH = 7, DAYS_HEIGHT = 40, SQUARE = 200 };
+enum { DAYS_WIDTH = 300, DAYS_HEIGHT = 40, SQUARE = 200 };
 /* One occurrence does not fill the chart. */
 enum { LEAST_SCALE = 3 };
 
-void chart_days(GString *html, const json_t *counts)
+static json_int_t scale_of(const json_t *counts)
 {
     json_int_t most = LEAST_SCALE;
-    for (size_t day = 0; day < json_array_size(counts); day++)
-        most = MAX(most, json_integer_value(json_array_get(counts, day)));
-    for (size_t day = 0; day < json_array_size(counts); day++) {
-        json_int_t count = json_integer_value(json_array_get(counts, day));
+    for (size_t i = 0; i < json_array_size(counts); i++)
+        most = MAX(most, json_integer_value(json_array_get(counts, i)));
+    return most;
+}
+
+void chart_scale(GString *html, const json_t *counts)
+{
+    g_string_append_printf(html, "%" JSON_INTEGER_FORMAT, scale_of(counts));
+}
+
+void chart_days(GString *html, const json_t *counts)
+{
+    json_int_t most = scale_of(counts);
+    double step = (double)DAYS_WIDTH / (double)json_array_size(counts);
+    for (size_t i = 0; i < json_array_size(counts); i++) {
+        json_int_t count = json_integer_value(json_array_get(counts, i));
         int height = count ? (int)MAX(3, count * DAYS_HEIGHT / most) : 1;
         g_string_append_printf(html,
-                               "<rect%s x=\"%zu\" y=\"%d\" width=\"%d\" height=\"%d\">"
+                               "<rect%s x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\">"
                                "<title>%" JSON_INTEGER_FORMAT "</title></rect>",
-                               count ? "" : " class=\"none\"", day * DAY_WIDTH,
-                               DAYS_HEIGHT - height, BAR_WIDTH, height, count);
+                               count ? "" : " class=\"none\"", step * ((double)i + 0.15),
+                               DAYS_HEIGHT - height, step * 0.7, height, count);
     }
 }
 

@@ -18,7 +18,7 @@ static const struct {
     void (*draw)(GString *html, const json_t *value);
 } figures[] = {
     {"days", chart_days},    {"calibration", chart_calibration}, {"comment", comment_html},
-    {"reason", reason_html}, {"breakable", append_breakable},
+    {"reason", reason_html}, {"breakable", append_breakable},    {"scale", chart_scale},
 };
 
 static const json_t *look_up(const Scope *scope, const char *path)

@@ -20,9 +20,9 @@ static json_t *card_of(Store *store, const char *id)
     json_t *card = inbox_heading(store, id);
     g_autoptr(Report) report = store_report(store, id, AUDIENCE_PRIVATE);
     g_autofree char *excerpt = text_one_line(report->body, EXCERPT_CHARACTERS);
-    json_object_update_new(card, json_pack("{so so so}", "author", part_text(report->author),
-                                           "excerpt", text_to_json(excerpt), "failure",
-                                           part_first_failure(store, report)));
+    json_object_update_new(card,
+                           json_pack("{so so so}", "author", part_text(report->author), "excerpt",
+                                     text_to_json(excerpt), "failure", part_first_failure(report)));
     return card;
 }
 

@@ -1,18 +1,14 @@
 #include "web/pages/pages.h"
 
-#include "store/trends.h"
+#include "web/pages/failure_list.h"
 #include "web/pages/parts.h"
 
-enum { MOST_FAILURES = 50 };
+enum { FAILURES_PER_PAGE = 50 };
 
-json_t *page_failures(const Visit *visit, G_GNUC_UNUSED GError **error)
+json_t *page_failures(const Visit *visit, GError **error)
 {
-    const char *project = visit_parameter(visit, "project");
-    Period period = period_of(visit->store);
-    g_autoptr(GPtrArray) commonest =
-        trends_commonest(visit->store, project, period.since, MOST_FAILURES + 1);
-    gboolean more = part_cut(commonest, MOST_FAILURES);
-    return json_pack("{s{so} so so so sb}", "filter", "project", part_text(project), "projects",
-                     part_projects(visit->store), "period", period_to_json(period), "failures",
-                     part_failures(visit->store, commonest, period), "more", more);
+    json_t *json = failure_list(visit, NULL, FAILURES_PER_PAGE, error);
+    json_object_set_new(json, "projects", part_projects(visit->store));
+    json_object_set_new(json, "filtered", json_boolean(g_hash_table_size(visit->exchange->query)));
+    return json;
 }

@@ -26,9 +26,11 @@ json_t *page_inbox(const Visit *visit, GError **error)
     for (guint i = 0; i < MIN(ids->len, REPORTS_PER_PAGE); i++)
         json_array_append_new(reports, part_report(visit, ids->pdata[i], NULL));
     const char *next = ids->len > REPORTS_PER_PAGE ? ids->pdata[REPORTS_PER_PAGE - 1] : NULL;
-    return json_pack("{s{so so so so} so so so so}", "filter", "project", part_text(filter.project),
-                     "source", part_text(filter.source), "verdict", part_text(filter.verdict),
-                     "before", part_text(filter.before), "projects", part_projects(visit->store),
-                     "sources", source_names(visit->sources), "reports", reports, "next",
-                     part_text(next));
+    return json_pack("{s{so so so so} so so sO? so so}", "filter", "project",
+                     part_text(filter.project), "source", part_text(filter.source), "verdict",
+                     part_text(filter.verdict), "before", part_text(filter.before), "projects",
+                     part_projects(visit->store), "sources", source_names(visit->sources),
+                     "failing",
+                     sources_any_fails(visit->sources) ? json_array_get(visit->sources, 0) : NULL,
+                     "reports", reports, "next", part_text(next));
 }

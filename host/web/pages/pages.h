@@ -33,6 +33,7 @@ json_t *page_report(const Visit *visit, GError **error);
 json_t *page_failures(const Visit *visit, GError **error);
 json_t *page_failure(const Visit *visit, GError **error);
 json_t *page_duplicates(const Visit *visit, GError **error);
+json_t *page_history(const Visit *visit, GError **error);
 json_t *page_search(const Visit *visit, GError **error);
 json_t *page_accuracy(const Visit *visit, GError **error);
 json_t *page_sources(const Visit *visit, GError **error);
@@ -40,6 +41,6 @@ json_t *page_sources(const Visit *visit, GError **error);
 json_t *accuracy_survey(Engine *reader, Progress progress, GError **error);
 json_t *duplicates_survey(Engine *reader, Progress progress, GError **error);
 
-/* On the loop: how each source stands. */
+/* On the loop: how each source stands, the failing ones first. */
 json_t *sources_observe(const Bot *bot);
 gboolean sources_any_fails(const json_t *sources);

@@ -2,35 +2,31 @@
 
 #include "engine/verdict.h"
 #include "match/remarks/statements.h"
+#include "model/error.h"
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/inbox.h"
 #include "store/replies.h"
-#include "store/trends.h"
+#include "web/search/find.h"
 
 /* A match that is less likely than this tells a reader nothing. */
 #define LEAST_CHANCE_SHOWN 0.02
 
-enum { WEEK = 7, LEAST_RISING_COUNT = 3, RISING_FACTOR = 2 };
-
-Period period_of(Store *store)
-{
-    gint64 today = timestamp_now() / SECONDS_PER_DAY;
-    gint64 newest = inbox_newest_time(store, timestamp_now()) / SECONDS_PER_DAY;
-    gint64 last = newest && newest <= today - TREND_DAYS ? newest : today;
-    return (Period){(last + 1 - TREND_DAYS) * SECONDS_PER_DAY, last == today};
-}
-
-json_t *period_to_json(Period period)
-{
-    g_autofree char *from = timestamp_format(period.since, "%F");
-    g_autofree char *to = timestamp_format(period.since + (TREND_DAYS - 1) * SECONDS_PER_DAY, "%F");
-    return json_pack("{ss ss sb}", "from", from, "to", to, "ends_today", period.ends_today);
-}
-
 json_t *part_text(const char *text)
 {
     return text ? text_to_json(text) : json_null();
+}
+
+json_t *part_time(gint64 time)
+{
+    g_autofree char *text = time ? timestamp_to_iso(time) : NULL;
+    return part_text(text);
+}
+
+json_t *part_name_report(Store *store, const char *id)
+{
+    json_t *heading = inbox_heading(store, id);
+    return heading ? heading : json_pack("{so sb}", "id", text_to_json(id), "absent", TRUE);
 }
 
 gboolean part_cut(GPtrArray *list, int most)
@@ -100,12 +96,12 @@ static json_t *first_shown(const json_t *triage, const char *list)
     return shown ? first : json_null();
 }
 
-json_t *part_first_failure(G_GNUC_UNUSED Store *store, const Report *report)
+json_t *part_first_failure(const Report *report)
 {
     g_autoptr(GPtrArray) signatures = report ? report_all_signatures(report) : g_ptr_array_new();
     const Signature *first = signatures->len ? signatures->pdata[0] : NULL;
-    return first ? json_pack("{so so}", "fingerprint", text_to_json(first->fingerprint), "summary",
-                             part_text(first->summary))
+    return first ? json_pack("{so so so}", "report", text_to_json(report->id), "fingerprint",
+                             text_to_json(first->fingerprint), "summary", part_text(first->summary))
                  : json_null();
 }
 
@@ -115,8 +111,25 @@ static const char *verdict_of(const Triage *triage)
     return best && best->verdict == VERDICT_DUPLICATE ? "known" : "new";
 }
 
-void part_add_guesses(json_t *json, const json_t *triage)
+static gboolean is_confirmed(const Report *report, const char *target)
 {
+    for (guint i = 0; i < report->decisions->len; i++) {
+        const Decision *decision = report->decisions->pdata[i];
+        if (decision->type == DECISION_SAME && g_strcmp0(decision->target, target) == 0)
+            return TRUE;
+    }
+    return g_strcmp0(report->duplicate_of, target) == 0;
+}
+
+void part_add_guesses(json_t *json, const Report *report, const json_t *triage)
+{
+    size_t i;
+    json_t *match;
+    json_array_foreach (json_object_get(triage, "matches"), i, match) {
+        const char *id = json_string_value(json_object_get(match, "id"));
+        json_object_update_new(match, json_pack("{so sb}", "subject", text_to_json(report->id),
+                                                "confirmed", is_confirmed(report, id)));
+    }
     json_object_update_new(json, json_pack("{sO sO sO}", "match", first_shown(triage, "matches"),
                                            "component", first_shown(triage, "components"),
                                            "assignee", first_shown(triage, "assignees")));
@@ -135,9 +148,7 @@ static json_t *people_decided(Store *store, const Report *report)
 {
     g_autoptr(GPtrArray) originals = duplicates_by_people(report);
     const char *id = originals->len ? originals->pdata[0] : report->duplicate_of;
-    json_t *original = id ? inbox_heading(store, id) : NULL;
-    if (id && !original)
-        original = json_pack("{so sb}", "id", text_to_json(id), "absent", TRUE);
+    json_t *original = id ? part_name_report(store, id) : NULL;
     return json_pack("{so? so so}", "duplicate_of", original, "components",
                      names_by_people(report->components, report->bot_components), "assignees",
                      names_by_people(report->assignees, report->bot_assignees));
@@ -163,55 +174,43 @@ json_t *part_report(const Visit *visit, const char *id, json_t **triage)
     const char *guess = answer ? verdict_of(answer->triage) : NULL;
     json_t *people = people_decided(visit->store, report);
     gboolean marked = json_is_object(json_object_get(people, "duplicate_of"));
-    json_object_update_new(json, json_pack("{so ss? ss? so so ss?}", "failure",
-                                           part_first_failure(visit->store, report), "verdict",
-                                           marked ? "known" : guess, "bot_verdict", guess, "people",
-                                           people, "comment", part_text(comment), "comment_state",
-                                           comment ? states[state] : NULL));
-    part_add_guesses(json, whole);
+    json_object_update_new(
+        json, json_pack("{so ss? ss? so so ss?}", "failure", part_first_failure(report), "verdict",
+                        marked ? "known" : guess, "bot_verdict", guess, "people", people, "comment",
+                        part_text(comment), "comment_state", comment ? states[state] : NULL));
+    part_add_guesses(json, report, whole);
     if (triage)
         *triage = json_incref(whole);
     return json;
 }
 
-/* "new" if all that was ever seen of it is in the last week; "rising" if that week's rate is a
- * multiple of the rate before. */
-static const char *trend_of(json_int_t total, int recent, int last_week)
+json_t *part_failure(Store *store, const Failure *failure)
 {
-    if (last_week == total)
-        return "new";
-    gboolean rising =
-        last_week >= LEAST_RISING_COUNT &&
-        last_week * (TREND_DAYS - WEEK) >= RISING_FACTOR * (recent - last_week) * WEEK;
-    return rising ? "rising" : NULL;
-}
-
-json_t *part_failure(Store *store, const char *fingerprint, Period period)
-{
-    json_t *json = trends_totals(store, fingerprint);
-    if (!json)
-        return NULL;
-    int counts[TREND_DAYS] = {0}, recent = 0, last_week = 0;
-    trends_count_days(store, fingerprint, period.since, counts);
-    json_t *days = json_array();
-    for (int day = 0; day < TREND_DAYS; day++) {
-        json_array_append_new(days, json_integer(counts[day]));
-        recent += counts[day];
-        last_week += day >= TREND_DAYS - WEEK ? counts[day] : 0;
-    }
-    json_int_t total = json_integer_value(json_object_get(json, "total"));
-    g_autoptr(GPtrArray) issues = trends_issues(store, fingerprint, 1);
-    json_object_update_new(json,
-                           json_pack("{si so ss? so?}", "recent", recent, "days", days, "trend",
-                                     trend_of(total, recent, last_week), "issue",
-                                     issues->len ? inbox_heading(store, issues->pdata[0]) : NULL));
+    json_t *json = failure_to_json(failure);
+    json_object_update_new(
+        json,
+        json_pack("{so? so so?}", "issue", inbox_heading(store, failure->issue), "summary",
+                  part_text(failure->summary), "rate",
+                  failure->runs ? json_real((double)failure->failed_runs / failure->runs) : NULL));
     return json;
 }
 
-json_t *part_failures(Store *store, const GPtrArray *fingerprints, Period period)
+char *part_find_report(Store *store, const char *name, const char *project, GError **error)
 {
-    json_t *failures = json_array();
-    for (guint i = 0; i < fingerprints->len; i++)
-        json_array_append_new(failures, part_failure(store, fingerprints->pdata[i], period));
-    return failures;
+    if (store_report_key(store, name))
+        return g_strdup(name);
+    g_autofree char *line = text_one_line(name, G_MAXINT);
+    g_autoptr(GPtrArray) found = find_named_reports(store, line, project);
+    if (project && !found->len) {
+        g_ptr_array_unref(found);
+        found = find_named_reports(store, line, NULL);
+    }
+    if (found->len == 1)
+        return g_strdup(found->pdata[0]);
+    if (found->len)
+        fail(error, ERROR_INPUT, "%s could be %s or %s: give the whole id", line,
+             (char *)found->pdata[0], (char *)found->pdata[1]);
+    else
+        fail(error, ERROR_INPUT, "%s is not a stored report", line);
+    return NULL;
 }

@@ -1,10 +1,12 @@
 #include "web/pages/pages.h"
 
 #include "match/remarks/statements.h"
+#include "store/failures.h"
+#include "web/pages/history.h"
 #include "web/pages/parts.h"
 #include "web/question.h"
 
-enum { SHOWN_CHARACTERS = 20000, MOST_NAMED = 10 };
+enum { SHOWN_CHARACTERS = 20000, MOST_NAMED = 10, MOST_FAILURES = 50 };
 
 /* Only a history's newest reports were triaged as they came. */
 static json_t *triage_now(const Visit *visit, const Report *stored, GError **error)
@@ -18,6 +20,16 @@ static json_t *triage_now(const Visit *visit, const Report *stored, GError **err
     return answer ? part_triage(visit, answer->triage) : json_null();
 }
 
+static json_t *failures_of(Store *store, const char *id)
+{
+    g_autoptr(GPtrArray) failures = store_failures_of_report(store, AUDIENCE_PRIVATE, id);
+    json_t *list = json_array();
+    for (guint i = 0; i < MIN(failures->len, MOST_FAILURES); i++)
+        json_array_append_new(list, part_failure(store, failures->pdata[i]));
+    return json_pack("{so si}", "failures", list, "failures_left_out",
+                     (int)(failures->len - json_array_size(list)));
+}
+
 json_t *page_report(const Visit *visit, GError **error)
 {
     const char *id = visit_parameter(visit, "id");
@@ -29,7 +41,7 @@ json_t *page_report(const Visit *visit, GError **error)
     gboolean late = json_is_null(triage) && report->kind != REPORT_CHANGE;
     if (late) {
         triage = triage_now(visit, report, error);
-        part_add_guesses(json, triage);
+        part_add_guesses(json, report, triage);
     }
     g_autoptr(GPtrArray) signatures = report_all_signatures(report);
     gboolean cut = report->body && g_utf8_strlen(report->body, -1) > SHOWN_CHARACTERS;
@@ -42,5 +54,8 @@ json_t *page_report(const Visit *visit, GError **error)
                         part_text(report->body), "body_is_cut", cut, "signatures",
                         signatures_to_json(signatures), "triage", triage, "triaged_late", late,
                         "named", part_headings(visit->store, named)));
+    json_object_update_new(json, failures_of(visit->store, id));
+    json_object_set_new(json, "decisions",
+                        history_of(visit->store, (DecisionFilter){.report = id}));
     return json;
 }

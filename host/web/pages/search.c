@@ -2,9 +2,10 @@
 
 #include "model/error.h"
 #include "model/text.h"
-#include "store/inbox.h"
+#include "store/failures.h"
 #include "store/search.h"
 #include "web/form.h"
+#include "web/pages/failure_list.h"
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
 #include "web/question.h"
@@ -70,20 +71,44 @@ static json_t *paste_to_json(const Visit *visit, const Report *report)
                      signatures_to_json(report->signatures));
 }
 
-static void add_paste(json_t *json, const Visit *visit, GError **error)
+/* The matcher knows a failure that has drifted. Without it, only a fingerprint tells. */
+static json_t *failures_seen(const Visit *visit, const json_t *json, Period period)
+{
+    const json_t *triage = json_object_get(json, "triage");
+    const json_t *list = json_is_object(triage)
+                             ? json_object_get(triage, "failures")
+                             : json_object_get(json_object_get(json, "paste"), "signatures");
+    json_t *seen = json_array();
+    g_autoptr(GPtrArray) listed = names_new();
+    for (size_t i = 0; i < MIN(json_array_size(list), FAILURES_PER_PAGE); i++) {
+        const json_t *each = json_array_get(list, i);
+        g_autofree char *id = text_from_json(json_object_get(each, "id"));
+        g_autoptr(Failure) failure = store_failure(visit->store, AUDIENCE_PRIVATE, id);
+        if (!failure) {
+            g_free(id);
+            id = store_failure_of_fingerprint(
+                visit->store, AUDIENCE_PRIVATE,
+                json_string_value(json_object_get(each, "fingerprint")));
+            failure = store_failure(visit->store, AUDIENCE_PRIVATE, id);
+        }
+        if (failure && !names_contain(listed, failure->id)) {
+            names_add(listed, failure->id);
+            json_array_append_new(seen, failure_entry(visit, failure, period));
+        }
+    }
+    return seen;
+}
+
+static void add_paste(json_t *json, const Visit *visit, Period period, GError **error)
 {
     Report *report = pasted_report(visit->exchange->body, error);
     if (!report)
         return;
     extract(visit, report);
-    g_autoptr(GPtrArray) fingerprints = names_new();
-    for (guint i = 0; i < MIN(report->signatures->len, FAILURES_PER_PAGE); i++)
-        names_add(fingerprints, ((Signature *)report->signatures->pdata[i])->fingerprint);
     json_object_set_new(json, "paste", paste_to_json(visit, report));
-    json_object_set_new(json, "failures",
-                        part_failures(visit->store, fingerprints, period_of(visit->store)));
     add_answer(json, visit, question_ask(visit->engine_thread, report),
                visit->wants_json ? WAIT_FOR_EVER : WAIT_UNLESS_REBUILDING, error);
+    json_object_set_new(json, "failures", failures_seen(visit, json, period));
 }
 
 /* `reports` has those that the query names or is the title of, and `titles` has the rest. */
@@ -110,28 +135,19 @@ static void add_reports(json_t *json, const Visit *visit, const char *line,
                                            paging_to_json(paging, keys->len - whole)));
 }
 
-static void add_failures(json_t *json, const Visit *visit, const SearchQuery *query, Paging paging)
+static void add_failures(json_t *json, const Visit *visit, const SearchQuery *query, GError **error)
 {
-    Store *store = visit->store;
-    const char *project = visit_parameter(visit, "project");
-    FoundWords found = find_words(store, query, project);
+    FoundWords found = find_words(visit->store, query, visit_parameter(visit, "project"));
     g_autofree char *keys = found.keys;
-    gint64 count = 0;
-    g_autoptr(GPtrArray) page =
-        search_failures(store, keys, project, paging_offset(paging), paging.size, &count);
-    json_object_update_new(
-        json,
-        json_pack("{so so sI sb sb si}", "failures", part_failures(store, page, period_of(store)),
-                  "pages", paging_to_json(paging, count), "count", (json_int_t)count, "more",
-                  paging_offset(paging) + paging.size < count, "loosely", found.loosely,
-                  "text_limit", found.text_left ? SEARCHED_REPORTS : 0));
+    json_object_update_new(json, failure_list(visit, keys, FAILURES_PER_PAGE, error));
+    json_object_update_new(json, json_pack("{sb si}", "loosely", found.loosely, "text_limit",
+                                           found.text_left ? SEARCHED_REPORTS : 0));
 }
 
 static void add_results(json_t *json, const Visit *visit, const char *line, GError **error)
 {
-    Paging failures, titles;
-    if (!paging_read(&failures, visit, "page", FAILURES_PER_PAGE, error) ||
-        !paging_read(&titles, visit, "title_page", TITLES_PER_PAGE, error))
+    Paging titles;
+    if (!paging_read(&titles, visit, "title_page", TITLES_PER_PAGE, error))
         return;
     Report *report = report_of_text(line, line, visit_parameter(visit, "project"));
     extract(visit, report);
@@ -139,20 +155,23 @@ static void add_results(json_t *json, const Visit *visit, const char *line, GErr
     Question *question = question_ask(visit->engine_thread, report);
     json_object_set_new(json, "q", text_to_json(line));
     add_reports(json, visit, line, query, titles);
-    add_failures(json, visit, query, failures);
-    add_answer(json, visit, question, WAIT_BRIEFLY, error);
+    add_failures(json, visit, query, error);
+    add_answer(json, visit, question, WAIT_BRIEFLY, *error ? NULL : error);
 }
 
 json_t *page_search(const Visit *visit, GError **error)
 {
     static const char *const parameters[] = {"q", "project", NULL};
-    json_t *json = json_pack(
-        "{sn s[] s[] so so so sn sn sn sb}", "q", "reports", "failures", "filter",
-        visit_filter(visit, parameters), "projects", part_projects(visit->store), "period",
-        period_to_json(period_of(visit->store)), "project", "triage", "comment", "more", FALSE);
+    Period period;
+    if (!period_read(&period, visit, period_newest_report(visit), error))
+        return NULL;
+    json_t *json =
+        json_pack("{sn s[] s[] so so so sn sn sn sb}", "q", "reports", "failures", "filter",
+                  visit_filter(visit, parameters), "projects", part_projects(visit->store),
+                  "period", period_to_json(period), "project", "triage", "comment", "more", FALSE);
     g_autofree char *line = text_one_line(visit_parameter(visit, "q"), MAX_QUERY_CHARACTERS);
     if (g_str_equal(visit->exchange->method, "POST"))
-        add_paste(json, visit, error);
+        add_paste(json, visit, period, error);
     else if (*line)
         add_results(json, visit, line, error);
     return json;

@@ -1,6 +1,5 @@
 #include "web/pages/pages.h"
 
-#include "model/timestamp.h"
 #include "runtime/source.h"
 #include "store/inbox.h"
 #include "web/pages/parts.h"
@@ -18,26 +17,36 @@ static json_t *observe(const CmSource *source)
 {
     json_t *status = json_array();
     g_tree_foreach(source->status, add_status, status);
-    g_autofree char *polled = source->last_poll ? timestamp_to_iso(source->last_poll) : NULL;
+    json_t *health = health_to_json(&source->health);
+    const json_t *oldest = json_array_get(json_object_get(health, "problems"), 0);
     const char *mode = source->policy->post          ? "posting"
                        : source->policy->can_publish ? "dry_run"
                                                      : "reading";
-    return json_pack(
-        "{so ss ss sb ss? so so s{sI sI sI sI sI sI sI}}", "name", part_text(source_name(source)),
+    json_t *json = json_pack(
+        "{so ss ss sb sO? so s{sI sI sI sI sI sI sI}}", "name", part_text(source_name(source)),
         "plugin", source->section->plugin->name, "mode", mode, "private", source->policy->private,
-        "last_poll", polled, "error", part_text(source->last_error), "status", status, "counts",
-        "polls", (json_int_t)source->counts.polls, "failed_polls",
-        (json_int_t)source->counts.failed_polls, "requests", (json_int_t)source->counts.requests,
-        "webhooks", (json_int_t)source->counts.webhooks, "refused_webhooks",
+        "error", json_object_get(oldest, "text"), "status", status, "counts", "polls",
+        (json_int_t)source->counts.polls, "failed_polls", (json_int_t)source->counts.failed_polls,
+        "requests", (json_int_t)source->counts.requests, "webhooks",
+        (json_int_t)source->counts.webhooks, "refused_webhooks",
         (json_int_t)source->counts.refused_webhooks, "actions", (json_int_t)source->counts.actions,
         "failed_actions", (json_int_t)source->counts.failed_actions);
+    json_object_update_new(json, health);
+    return json;
+}
+
+static gboolean is_failing(const json_t *source)
+{
+    return json_is_string(json_object_get(source, "failing_since"));
 }
 
 json_t *sources_observe(const Bot *bot)
 {
     json_t *sources = json_array();
-    for (guint i = 0; i < bot->sources->len; i++)
-        json_array_append_new(sources, observe(bot->sources->pdata[i]));
+    for (guint i = 0, failing = 0; i < bot->sources->len; i++) {
+        json_t *source = observe(bot->sources->pdata[i]);
+        json_array_insert_new(sources, is_failing(source) ? failing++ : i, source);
+    }
     return sources;
 }
 
@@ -57,8 +66,5 @@ json_t *page_sources(const Visit *visit, G_GNUC_UNUSED GError **error)
 
 gboolean sources_any_fails(const json_t *sources)
 {
-    for (size_t i = 0; i < json_array_size(sources); i++)
-        if (json_is_string(json_object_get(json_array_get(sources, i), "error")))
-            return TRUE;
-    return FALSE;
+    return is_failing(json_array_get(sources, 0));
 }

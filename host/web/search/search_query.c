@@ -59,6 +59,7 @@ static void add_extracted(GPtrArray *terms, const Signature *signature)
     add_lowered(terms, signature->test);
     add_lowered(terms, signature->message);
     add_lowered(terms, signature->file);
+    add_lowered(terms, signature->vm_state);
     for (guint i = 0; i < signature->frames->len; i++)
         add_lowered(terms, signature->frames->pdata[i]);
     if (!signature->test)

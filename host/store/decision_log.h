@@ -1,0 +1,17 @@
+/* People's decisions across all reports, for them to review. */
+#pragma once
+
+#include "store/database.h"
+
+/* In SQL: whether a report has decisions. An index holds those that do. */
+#define HAS_DECISIONS "instr(head, char(34) || 'decisions' || char(34, 58))"
+
+/* A NULL field lets everything through. */
+typedef struct {
+    const char *report;  /* that a decision is kept with, or names */
+    const char *failure; /* that one of those reports shows */
+} DecisionFilter;
+
+/* Rows of {"report", "place", "count"}, the newest decision first: `place` is its index among its
+ * report's, and `count` is how many fit the filter. The caller owns the list. */
+json_t *decision_log(Store *store, DecisionFilter filter, int offset, int most);

@@ -1,0 +1,130 @@
+#include "web/pages/failure_list.h"
+
+#include "store/failures.h"
+#include "store/trends.h"
+#include "web/pages/paging.h"
+#include "web/pages/parts.h"
+
+enum { LEAST_RISING_COUNT = 3, RISING_FACTOR = 2 };
+
+typedef enum { BY_RECENT, BY_TOTAL, BY_LAST_SEEN, BY_FIRST_SEEN } Order;
+static const char *const order_names[] = {"recent", "total", "last_seen", "first_seen", NULL};
+
+/* "new" if it was first seen lately; "rising" if its rate lately is a multiple of that before. */
+static const char *trend_of(const FailureCounts *counts, Period period)
+{
+    if (counts->late && counts->first_seen >= period.lately)
+        return "new";
+    gboolean rising =
+        counts->late >= LEAST_RISING_COUNT && period.lately > period.since &&
+        counts->late * (period.lately - period.since) >=
+            (period.until - period.lately) * RISING_FACTOR * (counts->recent - counts->late);
+    return rising ? "rising" : NULL;
+}
+
+static json_t *chart_and_counts(const GArray *times, Period period)
+{
+    FailureCounts counts = {.total = (int)times->len};
+    g_autofree int *bars = g_new0(int, period_bars(period));
+    for (guint i = 0; i < times->len; i++) {
+        gint64 time = g_array_index(times, gint64, i);
+        counts.first_seen = counts.first_seen ? counts.first_seen : time;
+        counts.last_seen = time;
+        if (!time || time < period.since || time >= period.until)
+            continue;
+        bars[period_bar_of(period, time)]++;
+        counts.recent++;
+        counts.late += time >= period.lately;
+    }
+    json_t *days = json_array();
+    for (int i = 0; i < period_bars(period); i++)
+        json_array_append_new(days, json_integer(bars[i]));
+    return json_pack("{si si so so so ss?}", "total", counts.total, "recent", counts.recent,
+                     "first_seen", part_time(counts.first_seen), "last_seen",
+                     part_time(counts.last_seen), "days", days, "trend", trend_of(&counts, period));
+}
+
+json_t *failure_entry(const Visit *visit, const Failure *failure, Period period)
+{
+    gboolean elsewhere;
+    g_autoptr(GArray) times =
+        trends_times(visit->store, failure->id, visit_parameter(visit, "project"), &elsewhere);
+    json_t *json = part_failure(visit->store, failure);
+    json_object_update_new(json, chart_and_counts(times, period));
+    json_object_set_new(json, "across_projects", json_boolean(elsewhere));
+    return json;
+}
+
+static int compare_counts(const void *first, const void *second, void *order)
+{
+    const FailureCounts *one = first, *other = second;
+    const gint64 differences[] = {[BY_RECENT] = other->recent - one->recent,
+                                  [BY_TOTAL] = other->total - one->total,
+                                  [BY_LAST_SEEN] = other->last_seen - one->last_seen,
+                                  [BY_FIRST_SEEN] = other->first_seen - one->first_seen};
+    gint64 difference = differences[*(Order *)order];
+    for (gsize i = BY_TOTAL; !difference && i < G_N_ELEMENTS(differences); i++)
+        difference = differences[i];
+    return (difference > 0) - (difference < 0);
+}
+
+static gboolean check_parameters(const Visit *visit, GError **error)
+{
+    static const char *const states[] = {"new", "known", "fixed", "regressed", "unowned", NULL};
+    static const char *const marks[] = {"new", "rising", "flaky", "muted", NULL};
+    return visit_check_choice(visit, "state", states, error) &&
+           visit_check_choice(visit, "class", failure_class_names, error) &&
+           visit_check_choice(visit, "trend", marks, error) &&
+           visit_check_choice(visit, "sort", order_names, error);
+}
+
+/* The result borrows the ids of `all`. */
+static GArray *choose_and_sort(const Visit *visit, const GArray *all, Period period, Order order)
+{
+    const char *trend = visit_parameter(visit, "trend");
+    gboolean by_trend = g_strcmp0(trend, "new") == 0 || g_strcmp0(trend, "rising") == 0;
+    GArray *chosen = g_array_sized_new(FALSE, FALSE, sizeof(FailureCounts), all->len);
+    for (guint i = 0; i < all->len; i++) {
+        const FailureCounts *counts = &g_array_index(all, FailureCounts, i);
+        if ((counts->recent || !period.chosen) &&
+            (!by_trend || g_strcmp0(trend_of(counts, period), trend) == 0))
+            g_array_append_vals(chosen, counts, 1);
+    }
+    for (Order each = 0; order_names[each]; each++)
+        if (g_strcmp0(order_names[each], visit_parameter(visit, "sort")) == 0)
+            order = each;
+    g_array_sort_with_data(chosen, compare_counts, &order);
+    return chosen;
+}
+
+json_t *failure_list(const Visit *visit, const char *words, int page_size, GError **error)
+{
+    static const char *const parameters[] = {"q",    "project", "state", "class", "trend",
+                                             "sort", "days",    "to",    NULL};
+    Period period;
+    Paging paging;
+    if (!check_parameters(visit, error) || !paging_read(&paging, visit, "page", page_size, error) ||
+        !period_read(&period, visit, period_newest_report(visit), error))
+        return NULL;
+    const TrendsFilter filter = {.project = visit_parameter(visit, "project"),
+                                 .class = visit_parameter(visit, "class"),
+                                 .state = visit_parameter(visit, "state"),
+                                 .mark = visit_parameter(visit, "trend"),
+                                 .words = words,
+                                 .since = period.since,
+                                 .lately = period.lately,
+                                 .until = period.until};
+    g_autoptr(GArray) all = trends_count_failures(visit->store, &filter);
+    g_autoptr(GArray) chosen = choose_and_sort(visit, all, period, words ? BY_TOTAL : BY_RECENT);
+    json_t *failures = json_array();
+    guint start = (guint)paging_offset(paging), end = MIN(chosen->len, start + (guint)page_size);
+    for (guint i = start; i < end; i++) {
+        g_autoptr(Failure) failure = store_failure(visit->store, AUDIENCE_PRIVATE,
+                                                   g_array_index(chosen, FailureCounts, i).id);
+        if (failure)
+            json_array_append_new(failures, failure_entry(visit, failure, period));
+    }
+    return json_pack("{so si so sb so so}", "failures", failures, "count", chosen->len, "pages",
+                     paging_to_json(paging, chosen->len), "more", end < chosen->len, "period",
+                     period_to_json(period), "filter", visit_filter(visit, parameters));
+}

@@ -1,0 +1,100 @@
+"""What the dashboard's search finds."""
+from urllib.parse import urlencode
+
+import pytest
+
+from github_fixture import crash
+from harness import Bot, call
+
+JAVA = """java.lang.RuntimeException: StopThreadTest failed!
+\tat org.shop.Till.open(Till.java:45)
+\tat shop.core@2.1/org.shop.Floor$Lane.lambda$start$0(Floor.java:210)
+\tat org.junit.runners.ParentRunner.run(ParentRunner.java:413)"""
+DOTNET = """System.NullReferenceException: Object reference not set to an instance of an object
+  at Shop.Basket`1[T].Weigh (System.String code) [0x0001a] in <5f2c81d0>:0
+  at Shop.Checkout+<PayAsync>d__12.MoveNext () [0x00102] in /src/shop/Checkout.cs:88"""
+GDB = """Program received signal SIGSEGV, Segmentation fault.
+#0  0x00007f3a11c2 in ledger_seal (book=0x0, page=3) at ledger.c:71
+#1  0x00007f3a12d9 in close_day (shop=0x55d0) at day.c:12"""
+OPENJ9 = """Unhandled exception
+Type=Segmentation error vmState=0x000501ff
+Module=/opt/jdk/lib/default/libj9jit29.so
+----------- Stack Backtrace -----------
+_ZN2TR9Optimizer7foldAllEv+0x12 (0x00007F3A11C2 [libj9jit29.so+0x51234])
+---------------------------------------"""
+LOGS = {"acme/vm#20368": JAVA, "acme/vm#7": DOTNET, "SHOP-12": GDB, "acme/vm#8": OPENJ9,
+        "acme/vm#9": "cmdLineTester_pltest_0_FAILED"}
+
+
+def issue(id, title, body, project="acme/vm", **keys):
+    return {"id": id, "project": project, "title": title, "body": body,
+            "url": f"https://forge.example/{id.replace('#', '/issues/')}",
+            "created_at": "2024-05-01T10:00:00Z", **keys}
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory):
+    bot = Bot(tmp_path_factory.mktemp("search"))
+    bot.configure("")
+    bot.run("import", bot.write_history([
+        *(issue(id, f"Trouble {id[-2:]}: it stops", log) for id, log in LOGS.items()),
+        issue("acme/vm#120368", "Trouble 68: it stops again", "Unlike #20368, it is slow."),
+        *(issue(f"acme/vm#{100 + n}", f"Shelf {n} falls", crash(f"Shelf{chr(65 + n)}x"),
+                project="acme/tools" if n < 4 else "acme/vm") for n in range(23))]))
+    url = bot.serve()
+
+    def ask(text, page_name="search", **query):
+        key = "q" if page_name == "search" else "id"
+        status, answer = call(url, f"/api/{page_name}?{urlencode({key: text, **query})}")
+        assert status == 200, answer
+        return answer
+    yield ask
+    bot.close()
+
+
+def ids(entries):
+    return [entry["id"] for entry in entries]
+
+
+def test_each_line_of_a_stored_log_finds_its_failure(search):
+    lines = [(id, line) for id, log in LOGS.items() for line in log.splitlines()
+             if not line.startswith(("-", "Unhandled", "Program"))]
+    for id, line in lines + [
+            ("acme/vm#20368", '"StopThreadTest failed"'), ("acme/vm#8", "vmState=0x000501ff"),
+            ("acme/vm#9", "cmdLineTester_pltest_0"), ("acme/vm#7", "nullreference basket")]:
+        assert ids(search(line)["failures"]) == ids(search(id, "report")["failures"]), line
+
+
+@pytest.mark.parametrize("id, line", [
+    ("acme/vm#20368", "[2025-01-02T03:04:05.678Z] \tat org.shop.Till.open(Till.java:51)"),
+    ("acme/vm#7", "at Shop.Basket`1[T].Weigh (System.String code) [0x0002f] in <77aa01b3>:0"),
+    ("SHOP-12", "#4  0x00005599aabb in ledger_seal (book=0x71, page=9) at src/ledger.c:80"),
+    ("acme/vm#9", "cmdLineTester_pltest_3")])
+def test_the_same_line_from_another_run_finds_it_too(search, id, line):
+    assert ids(search(line)["failures"]) == ids(search(id, "report")["failures"])
+
+
+@pytest.mark.parametrize("text", ["at org.shop.Till.shut(Till.java:45)", '"failed StopThreadTest"',
+                                  "basket StopThreadTest", '"', "(((", "%"])
+def test_what_no_failure_has_finds_none(search, text):
+    assert search(text)["failures"] == []
+
+
+@pytest.mark.parametrize("text, id", [
+    ("20368", "acme/vm#20368"), ("#20368", "acme/vm#20368"), ("vm#20368", "acme/vm#20368"),
+    (" acme/vm#20368 ", "acme/vm#20368"), ("shop-12", "SHOP-12"), ("#12", "SHOP-12"),
+    ("https://forge.example/acme/vm/issues/20368#issuecomment-4", "acme/vm#20368"),
+    ("trouble 68: it stops", "acme/vm#20368")])
+def test_a_report_is_found_by_its_number_id_address_or_title(search, text, id):
+    assert ids(search(text)["reports"]) == [id]
+
+
+def test_many_results_have_a_count_pages_and_filters(search):
+    pages = [search("Cache::refill", page=number) for number in (1, 2, 3)]
+    assert [(page["count"], len(page["failures"]), page["more"]) for page in pages] == [
+        (23, 10, True), (23, 10, True), (23, 3, False)]
+    assert len({id for page in pages for id in ids(page["failures"])}) == 23
+    assert search("Cache::refill", project="acme/tools")["count"] == 4
+    assert search("Cache::refill", state="regressed")["count"] == 0
+    titles = search("falls shelf", title_page=3)
+    assert (titles["title_pages"]["count"], len(titles["titles"])) == (23, 3)
