@@ -12,6 +12,7 @@ github_sources = files(
   'builds/evidence.c',
   'builds/jobs.c',
   'builds/linked_run.c',
+  'builds/passes.c',
   'builds/run.c',
   'check.c',
   'code/change.c',

@@ -2,6 +2,7 @@
 #include "github/builds/run.h"
 #include "github/code/closings.h"
 #include "github/code/pulls.h"
+#include "github/code/range.h"
 #include "github/entries.h"
 #include "github/tracker/comments.h"
 #include "github/tracker/issues.h"
@@ -97,6 +98,8 @@ static void take_issue_or_comment_event(Flow *flow, json_t *payload)
     json_auto_t *issues = json_pack("[O]", issue);
     if (g_str_equal(text_at(payload, "action"), "closed"))
         closings_look_up(flow, issues);
+    else if (!json_object_get(payload, "comment"))
+        range_read_stated(flow, issue);
     flow_then(flow, json_object_get(payload, "comment") ? take_comment_event : take_issue_event,
               payload);
 }

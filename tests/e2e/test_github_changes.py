@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from github_fixture import LONG_AGO, Answer, Job, crash, refusal, timestamp
+from github_fixture import LONG_AGO, Answer, Job, bot_comments, crash, refusal, timestamp
 
 DAY = 86400
 GRAPHQL = "POST /api/graphql"
@@ -127,14 +127,32 @@ def test_a_failed_run_brings_the_first_parent_commits_since_the_last_pass(bot, g
     assert {request.path.split("/")[7] for request in github.seen("/commits/")} == {later}
 
 
-def test_ranges_in_an_issue_are_read_at_a_bounded_cost_or_not_at_all(bot, github, repository):
+@pytest.mark.parametrize("linked", [True, False])
+def test_a_range_in_an_issue_gives_a_suspect_from_another_repository(bot, github, repository,
+                                                                     linked):
+    library = github.create("acme/library")
+    github.configure(bot, "post = true")
+    bot.run("sync")
+    hashes = [library.commits.add(f"Change {index}", {f"part{index}.cpp": PATCH.replace(
+        "Ledger::seal", "FreshTable::find_fresh" if index == 4 else f"Part::do_{index}")})
+        for index in range(9)]
+    start = f"{github.web}/acme/library/compare/" if linked else ""
+    number = repository.open_issue(
+        "It crashes", f"Since {start}{hashes[0][:9]}...{hashes[8][:9]}\n{crash('Fresh')}")
+    bot.run("sync")
+    assert len(changes(bot)) == 8
+    (comment,) = bot_comments(repository, number)
+    assert "Change 4" in comment
+
+
+def test_linked_ranges_are_read_at_a_bounded_cost_or_not_at_all(bot, github, repository):
     hashes = [repository.commits.add(f"Change {index}", [f"{index}.c"]) for index in range(400)]
     github.configure(bot)
     bot.run("sync")
 
     def read(good, bad):
         github.requests.clear()
-        repository.open_issue("Range", f"{github.web}/acme/vm/compare/{good}...{bad}")
+        repository.comment(1, f"{github.web}/acme/vm/compare/{good}...{bad}")
         assert "warning" not in bot.run("sync").stderr
         assert len(github.seen("/compare/")) == 1
         return len(changes(bot)), len(github.seen("/commits/"))

@@ -77,7 +77,9 @@ def test_attempts_and_runs_that_end_out_of_order_are_each_read_once(watching, gi
     assert summary(watching) == [
         ("ci / linux", 1, "failed"), ("ci / linux", 2, "failed"), ("ci / linux", 3, "passed"),
         ("ci / mac", 1, "passed"), ("ci / slow", 1, "passed")]
-    assert len(github.seen("/logs$")) == 2 and github.seen(f"/runs/{slow.id}$")
+    assert github.seen(f"/runs/{slow.id}$")
+    assert [len(github.seen(f"/{job.id}/logs$")) for job in first.jobs
+            if job.conclusion == "failure"] == [1, 1]
 
 
 def test_pull_requests_are_found_from_forks_and_after_a_push(watching, github, repository):
@@ -116,6 +118,21 @@ def test_an_artifact_goes_to_the_job_that_made_it(watching, github, repository):
     assert [build["job"] for build in builds(watching) if "emptyHeader" in str(build)] \
         == ["ci / test (linux, 21)"]
     assert len(github.seen("/zip$")) == 1
+
+
+def test_a_line_that_the_last_pass_had_too_is_not_the_cause(watching, github, repository):
+    noise, cause = "ERROR: cannot warm the cache, going on", "ERROR: the manifest lacks a licence"
+    github.actions.run(repository, [Job("package", noise, "success")], at=time.time() - 20)
+    pull = repository.open_pull("Try", ["a.c"], fork=True)
+    stranger = github.actions.run(repository, [Job("package", cause, "success")], pull=pull,
+                                  at=time.time() - 10)
+    for _ in range(2):
+        github.actions.run(repository, [Job("package", f"{cause}\n{noise}")])
+    watching.run("sync")
+    signatures = [str(piece["signatures"]) for build in builds(watching)
+                  for piece in build.get("attachments", [])]
+    assert [("licence" in text, "cache" in text) for text in signatures] == [(True, False)] * 2
+    assert len(github.seen("/logs$")) == 3 and not github.seen(f"/{stranger.jobs[0].id}/logs")
 
 
 def test_a_failure_with_no_log_is_still_a_failure(watching, github, repository):

@@ -8,6 +8,7 @@ typedef struct {
     Flow *flow;
     Download download;
     char *url;
+    char *job;
 } Transfer;
 
 static void transfer_free(void *pointer)
@@ -15,6 +16,7 @@ static void transfer_free(void *pointer)
     Transfer *transfer = pointer;
     json_decref(transfer->download.data);
     g_free(transfer->url);
+    g_free(transfer->job);
     g_free(transfer);
 }
 
@@ -49,13 +51,16 @@ static void start(void *pointer)
         .anonymous_redirects = true,
         .max_bytes = download->limited ? download_limit(flow) : 0,
     };
-    request_log(flow, &request, on_answer, transfer);
+    if (transfer->job)
+        request_job_log(flow, &request, transfer->job, download->result, on_answer, transfer);
+    else
+        request_log(flow, &request, on_answer, transfer);
 }
 
 void download(Flow *flow, const Download *download)
 {
     Transfer *transfer = g_new(Transfer, 1);
-    *transfer = (Transfer){flow, *download, g_strdup(download->url)};
+    *transfer = (Transfer){flow, *download, g_strdup(download->url), g_strdup(download->job)};
     json_incref(download->data);
     flow_then_with(flow, start, transfer, transfer_free);
 }

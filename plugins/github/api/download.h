@@ -8,6 +8,8 @@ typedef struct {
     const char *url;
     gboolean with_token; /* which never follows a redirect */
     gboolean limited;    /* to `max_attachment_mb` */
+    const char *job;     /* unless NULL, it is the log of this job, which ended with `result` */
+    CmJobResult result;
     void (*handler)(Flow *flow, const Answer *answer, json_t *data);
     json_t *data;
 } Download;

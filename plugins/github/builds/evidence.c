@@ -4,6 +4,7 @@
 #include "github/api/download.h"
 #include "github/api/quota.h"
 #include "github/builds/jobs.h"
+#include "github/builds/passes.h"
 
 enum { MAX_LISTED_ARTIFACTS = 1000, MAX_ARTIFACTS_OF_A_JOB = 4, MAX_ANNOTATIONS = 10 };
 
@@ -13,7 +14,8 @@ static void add_note(json_t *job, const char *note)
     set_text(job, "notes", notes);
 }
 
-/* `part` has the `job`, the attachment's `name` and `url`, and `overdue`. */
+/* `part` has the `job`, the `source` to download, the attachment's `name` and `url`, and
+ * `overdue`. A log has the job's `key`, and an artifact is `limited`. */
 static void on_download(Flow *flow, const Answer *answer, json_t *part)
 {
     json_t *job = json_object_get(part, "job");
@@ -46,19 +48,22 @@ static void read_part(Flow *flow, json_t *part)
         add_note(json_object_get(part, "job"), "Evidence was left unread, to spare the quota.");
         return;
     }
-    g_autofree char *url = g_strconcat(flow->github->api, "/repos/", repository_name(flow),
-                                       text_at(part, "path"), NULL);
-    download(flow, &(Download){.url = url,
+    const char *key = find_text(part, "key");
+    if (key)
+        passes_show_host(flow, key);
+    download(flow, &(Download){.url = text_at(part, "source"),
                                .with_token = TRUE,
                                .limited = flag_at(part, "limited"),
+                               .job = key,
+                               .result = CM_JOB_FAILED,
                                .handler = on_download,
                                .data = part});
 }
 
-static json_t *new_part(const json_t *reading, json_t *job, const char *name, const char *path)
+static json_t *new_part(const json_t *reading, json_t *job, const char *name, const char *source)
 {
     json_t *part =
-        json_pack("{sOsssb}", "job", job, "path", path, "overdue", flag_at(reading, "overdue"));
+        json_pack("{sOsssb}", "job", job, "source", source, "overdue", flag_at(reading, "overdue"));
     set_text(part, "name", name);
     set_text(part, "url", find_text(job, "html_url"));
     return part;
@@ -116,9 +121,10 @@ static void read_artifacts(Flow *flow, json_t *reading)
             continue;
         set_number(job, "room for artifacts", room - 1);
         g_autofree char *name = g_strconcat("artifact ", text_at(artifact, "name"), NULL);
-        g_autofree char *path = g_strdup_printf("/actions/artifacts/%" G_GINT64_FORMAT "/zip",
-                                                number_at(artifact, "id"));
-        json_auto_t *part = new_part(reading, job, name, path);
+        g_autofree char *url =
+            g_strdup_printf("%s/repos/%s/actions/artifacts/%" G_GINT64_FORMAT "/zip",
+                            flow->github->api, repository_name(flow), number_at(artifact, "id"));
+        json_auto_t *part = new_part(reading, job, name, url);
         set_flag(part, "limited", TRUE);
         flow_then(flow, read_part, part);
     }
@@ -130,9 +136,9 @@ void evidence_read(Flow *flow, json_t *reading)
     size_t i;
     json_t *job;
     json_array_foreach (failed, i, job) {
-        g_autofree char *path =
-            g_strdup_printf("/actions/jobs/%" G_GINT64_FORMAT "/logs", number_at(job, "id"));
-        json_auto_t *part = new_part(reading, job, "log", path);
+        g_autofree char *url = job_log_url(flow, job);
+        json_auto_t *part = new_part(reading, job, "log", url);
+        set_text(part, "key", find_text(job, "key"));
         set_number(job, "room for artifacts", MAX_ARTIFACTS_OF_A_JOB);
         flow_then(flow, read_part, part);
         flow_then(flow, read_annotations_if_unexplained, job);

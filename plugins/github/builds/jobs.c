@@ -106,6 +106,18 @@ char *run_workflow_stem(const json_t *run)
     return stem;
 }
 
+char *job_name(const json_t *run, const json_t *job)
+{
+    g_autofree char *workflow = run_workflow_stem(run);
+    return g_strconcat(workflow, " / ", text_at(job, "name"), NULL);
+}
+
+char *job_log_url(Flow *flow, const json_t *job)
+{
+    return g_strdup_printf("%s/repos/%s/actions/jobs/%" G_GINT64_FORMAT "/logs", flow->github->api,
+                           repository_name(flow), number_at(job, "id"));
+}
+
 /* GitHub's own runners are made for one job, so their names say nothing. */
 static void add_runner(json_t *event, const json_t *job)
 {
@@ -139,8 +151,7 @@ static void add_origin(Flow *flow, json_t *event, const json_t *run)
 
 json_t *job_event(Flow *flow, const json_t *run, const json_t *job)
 {
-    g_autofree char *workflow = run_workflow_stem(run);
-    g_autofree char *name = g_strconcat(workflow, " / ", text_at(job, "name"), NULL);
+    g_autofree char *name = job_name(run, job);
     g_autofree char *id =
         g_strdup_printf("%s/actions/runs/%" G_GINT64_FORMAT "/job/%" G_GINT64_FORMAT,
                         repository_name(flow), number_at(run, "id"), number_at(job, "id"));

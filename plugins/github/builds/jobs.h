@@ -12,6 +12,9 @@ void jobs_read(Flow *flow, gint64 run, json_t *jobs);
 /* The job that most likely uploaded an artifact, or NULL. GitHub does not say. */
 json_t *jobs_find_uploader(const json_t *jobs, const json_t *artifact);
 
+/* The same on every branch and pull request, such as "ci / test (linux)". */
+char *job_name(const json_t *run, const json_t *job);
+char *job_log_url(Flow *flow, const json_t *job);
 /* A `report` event, with the `attachments` and `notes` that evidence.h has put in the job. */
 json_t *job_event(Flow *flow, const json_t *run, const json_t *job);
 /* The name of the workflow's file, less its folder and ending. */

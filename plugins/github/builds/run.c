@@ -4,6 +4,7 @@
 #include "github/builds/attempts.h"
 #include "github/builds/evidence.h"
 #include "github/builds/jobs.h"
+#include "github/builds/passes.h"
 #include "github/code/pulls.h"
 #include "github/code/range.h"
 #include "github/tracker/repository.h"
@@ -112,8 +113,13 @@ static void sort_jobs(Flow *flow, json_t *reading)
             attempt > run_attempt(run))
             continue;
         json_array_append(list_at(reading, "new"), job);
+        g_autofree char *name = job_name(run, job);
+        g_autofree char *key = g_strjoin(" ", flow->repository->configured, name, NULL);
+        set_text(job, "key", key);
         if (job_has_failed(job))
             json_array_append(list_at(reading, "failed"), job);
+        else if (is_of_watched_branch(flow, run))
+            passes_note(flow, key, job);
     }
     if (json_object_get(reading, "new") && !is_of_watched_branch(flow, run))
         pulls_find_for_run(flow, run);

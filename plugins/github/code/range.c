@@ -3,8 +3,11 @@
 #include "github/api/api.h"
 #include "github/api/quota.h"
 #include "github/code/change.h"
+#include "github/tracker/issues.h"
+#include "github/tracker/roles.h"
 
 enum { MAX_COMMITS = 250, MAX_DETAILED_COMMITS = 50, MAX_REMEMBERED = 500, REMEMBERED_LENGTH = 12 };
+enum { MAX_STATED_RANGES = 3, MAX_OTHER_REPOSITORIES = 3 };
 
 /* The commits that were submitted last, so that a branch that stays red is not read each time. */
 static json_t *remembered(Flow *flow)
@@ -137,4 +140,59 @@ void range_read_commit(Flow *flow, const char *hash)
         return;
     g_autofree char *url = g_strconcat("/commits/", hash, NULL);
     ask(flow, (Call){.url = url, .handler = on_lone_commit});
+}
+
+static void select_repository(Flow *flow, json_t *index)
+{
+    flow->repository = flow->github->repositories->pdata[json_integer_value(index)];
+}
+
+/* A repository that has never been read has no known privacy yet. */
+static void read_stated(Flow *flow, json_t *range)
+{
+    if (json_object_size(repository_cursor(flow, "repository")) &&
+        quota_can_spare(flow, 2 * MAX_DETAILED_COMMITS))
+        range_read(flow, text_at(range, "good"), text_at(range, "bad"));
+}
+
+static void read_where_it_may_be(Flow *flow, json_t *range)
+{
+    const GPtrArray *repositories = flow->github->repositories;
+    const char *named = text_at(range, "project");
+    json_auto_t *home = NULL;
+    for (guint i = 0; i < repositories->len; i++) {
+        const Repository *repository = repositories->pdata[i];
+        json_auto_t *index = json_integer(i);
+        if (repository == flow->repository)
+            home = json_incref(index);
+        if (*named ? g_ascii_strcasecmp(named, repository->configured) != 0
+                   : repository != flow->repository && i >= MAX_OTHER_REPOSITORIES)
+            continue;
+        flow_then(flow, select_repository, index);
+        flow_then(flow, read_stated, range);
+    }
+    flow_then(flow, select_repository, home);
+}
+
+void range_read_stated(Flow *flow, json_t *issue)
+{
+    const char *body = text_at(issue, "body");
+    if (!strstr(body, "..") || is_pull_request(issue) || is_marked(issue) ||
+        github_is_anonymous(flow->github) || !site_number(&flow->github->site, "change_days") ||
+        time_at(issue, "created_at") < seconds_now() - SECONDS_PER_DAY)
+        return;
+    /* What `git fetch` prints, "GOOD..BAD main -> origin/main", is not about the failure. */
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(?<!\\w)(?:([\\w.-]{1,100}/[\\w.-]{1,100})/compare/)?"
+                    "([0-9a-f]{7,64})\\.{2,3}([0-9a-f]{7,64})\\b(?!.{0,200} -> )",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(pattern, body, 0, &match);
+    for (int ranges = 0; ranges < MAX_STATED_RANGES && g_match_info_matches(match); ranges++) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        json_auto_t *range =
+            json_pack("{ssssss}", "project", parts[1], "good", parts[2], "bad", parts[3]);
+        flow_then(flow, read_where_it_may_be, range);
+        g_match_info_next(match, NULL);
+    }
 }

@@ -8,3 +8,6 @@
 void range_read(Flow *flow, const char *good, const char *bad);
 /* The same for one commit. */
 void range_read_commit(Flow *flow, const char *hash);
+/* The same for the ranges that a new issue states, so that they are known when it is triaged. A
+ * bare one, "1a2b3c4..5d6e7f8", does not say whose it is, so a few other repositories are asked. */
+void range_read_stated(Flow *flow, json_t *issue);

@@ -2,6 +2,7 @@
  * repository that fails sits out the rest of the round, and the others carry on. */
 #include "github/api/quota.h"
 #include "github/code/closings.h"
+#include "github/code/range.h"
 #include "github/entries.h"
 #include "github/polling/audit.h"
 #include "github/polling/backfill.h"
@@ -18,6 +19,7 @@ enum { REQUESTS_PER_POLL = 3, ANONYMOUS_QUOTA = 60 };
 static void take_issue(Flow *flow, json_t *issue)
 {
     changes_notice(flow, issue);
+    range_read_stated(flow, issue);
     issue_take(flow, issue);
 }
 
