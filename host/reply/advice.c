@@ -106,6 +106,18 @@ Advice *advice_of_triage(Triage *triage, const Report *report, ReportLookup look
     return advice;
 }
 
+const char *advice_hint(const Advice *advice)
+{
+    const Triage *triage = advice->triages->len ? advice->triages->pdata[0] : NULL;
+    for (guint i = 0; triage && i < triage->matches->len; i++)
+        if (((const Match *)triage->matches->pdata[i])->verdict == VERDICT_DUPLICATE)
+            return NULL;
+    for (guint i = 0; triage && i < triage->signatures->len; i++)
+        if (((const Signature *)triage->signatures->pdata[i])->hint)
+            return ((const Signature *)triage->signatures->pdata[i])->hint;
+    return NULL;
+}
+
 gboolean advice_is_empty(const Advice *advice, const Report *report)
 {
     for (guint i = 0; i < advice->triages->len; i++) {
@@ -114,7 +126,7 @@ gboolean advice_is_empty(const Advice *advice, const Report *report)
             triage->suspects->len || (report->kind == REPORT_BUILD && triage->signatures->len))
             return FALSE;
     }
-    return !advice->wanted_file && !advice->help;
+    return !advice->wanted_file && !advice->help && !advice_hint(advice);
 }
 
 static void describe_suggestions(GString *gist, const GPtrArray *suggestions)
@@ -138,6 +150,7 @@ char *advice_digest(const Advice *advice)
         if (triage->suspects->len)
             describe_suggestions(gist, triage->suspects);
     }
+    g_string_append(gist, advice_hint(advice) ? advice_hint(advice) : "");
     g_string_append(gist, advice->help ? HELP_LINE : "");
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, gist->str, -1);
 }

@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
 void advice_trim(Advice *advice, const Report *report, ReportLookup lookup, void *context);
 /* Trimmed advice of one triage, which it takes. */
 Advice *advice_of_triage(Triage *triage, const Report *report, ReportLookup lookup, void *context);
+/* What kind of crash it is and what to try, if a rule says and no report has it; else NULL. */
+const char *advice_hint(const Advice *advice);
 /* A build's failure is worth a line even when it is new. */
 gboolean advice_is_empty(const Advice *advice, const Report *report);
 /* What is advised, without probabilities and wording. The caller frees these strings. */

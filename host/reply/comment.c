@@ -223,6 +223,20 @@ static void write_details(Comment *comment, gboolean advised)
     write_words(writer, "\n</details>\n");
 }
 
+/* A hint holds values from the log, so each word is written as a stranger's. */
+static void write_hint(Writer *writer, const char *hint)
+{
+    g_auto(GStrv) words = g_strsplit(hint, " ", -1);
+    write_heading(writer, "What this looks like");
+    for (char **word = words; *word; word++) {
+        gsize length = strlen(*word);
+        gsize stop = length > 1 && strchr(".,;", (*word)[length - 1]) ? length - 1 : length;
+        g_autofree char *bare = g_strndup(*word, stop);
+        write_prose(writer, bare);
+        write_words(writer, "%s%c", *word + stop, word[1] ? ' ' : '\n');
+    }
+}
+
 static void write_help(Writer *writer)
 {
     write_words(writer,
@@ -264,6 +278,8 @@ char *comment_write(const CommentParts *parts)
         write_triage(&comment, advice->triages->pdata[i]);
     }
     gboolean guessed = writer.text->len > start;
+    if (advice_hint(advice))
+        write_hint(&writer, advice_hint(advice));
     if (advice->wanted_file) {
         write_heading(&writer, "Crash file needed");
         write_words(&writer, "The report has no usable trace. Please attach the ");

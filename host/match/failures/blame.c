@@ -1,6 +1,7 @@
 #include "match/failures/blame.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #include "match/failures/issues.h"
 #include "match/failures/pattern.h"
@@ -56,7 +57,9 @@ static gboolean change_may_have_caused(const Report *build, const Signature *sig
     gboolean is_missing =
         g_regex_match_simple("\\b404\\b|not? (be )?found|could not find|no matching|does not exist",
                              message, G_REGEX_CASELESS, 0);
-    gboolean is_download = is_missing || g_strcmp0(signature->kind, "download") == 0;
+    gboolean is_download =
+        is_missing || g_regex_match_simple("download|fetch|artifact|dependenc|package|registry",
+                                           message, G_REGEX_CASELESS, 0);
     if (is_download && edits(build, dependency_files))
         return TRUE;
     return is_missing && !build->files->len && !seen_outside;
@@ -78,6 +81,55 @@ static guint32 first_seen_in(const Catalogue *catalogue, guint32 failure, const 
     return first;
 }
 
+static gboolean differ(guint32 first, guint32 second)
+{
+    return first && second && first != second;
+}
+
+/* One failure may cover two assertions of a test, or one exception in two tests. That is near
+ * enough to group them, but not to excuse an author. A person's merge is. */
+static gboolean excuses(const Matcher *matcher, const Occurrence *other, const Occurrence *own)
+{
+    const HashedSignature *one = signature_at(matcher, own->signature);
+    const HashedSignature *two = signature_at(matcher, other->signature);
+    if (other->cluster != own->cluster || one->prose || two->prose)
+        return TRUE;
+    if (one->class == CLASS_CRASH && one->fingerprint == two->fingerprint)
+        return TRUE;
+    if (differ(one->test, two->test) && one->class == CLASS_TEST)
+        return FALSE;
+    return !(one->message && two->message &&
+             memcmp(one->words, two->words, sizeof one->words) != 0) &&
+           !(one->class == CLASS_TEST && one->file == two->file && differ(one->line, two->line));
+}
+
+/* Whether a report shows the failure just as the run does, or only speaks for it. */
+static gboolean report_excuses(const Matcher *matcher, guint32 record, const Occurrence *own)
+{
+    const Catalogue *catalogue = &matcher->catalogue;
+    gboolean shows_it = FALSE;
+    for (guint32 each = entry_of(catalogue, record).occurrences; each;
+         each = occurrence_at(catalogue, each)->next) {
+        if (failure_of_occurrence(catalogue, each) != failure_of_cluster(catalogue, own->cluster))
+            continue;
+        if (excuses(matcher, occurrence_at(catalogue, each), own))
+            return TRUE;
+        shows_it = TRUE;
+    }
+    return !shows_it;
+}
+
+static void keep_excuses(const Matcher *matcher, Sample *sample, const Run *run,
+                         const Occurrence *own)
+{
+    guint kept = 0;
+    for (guint i = 0; i < sample->count; i++)
+        if (sample->sightings[i].run->pull_request != run->pull_request &&
+            report_excuses(matcher, sample->sightings[i].run->record, own))
+            sample->sightings[kept++] = sample->sightings[i];
+    sample->count = kept;
+}
+
 static gboolean is_still_flaky(const Sample *outside)
 {
     Rate rate = sample_rate(outside);
@@ -86,27 +138,32 @@ static gboolean is_still_flaky(const Sample *outside)
     return sample_is_flaky(outside) && missed < MISSED_FLAKES;
 }
 
-Blame blame_of(const Matcher *matcher, guint32 failure, const Report *build,
-               const Signature *signature)
+Blame blame_of(const Matcher *matcher, const Report *build, const Signature *signature)
 {
     const Catalogue *catalogue = &matcher->catalogue;
-    const Run *own = run_of_record(catalogue, registry_find(&matcher->records, build->id));
+    guint32 record = registry_find(&matcher->records, build->id);
+    const Run *run = run_of_record(catalogue, record);
+    guint32 occurrence = occurrence_in(matcher, record, fingerprint_hash(signature->fingerprint));
+    const Occurrence *own = occurrence_at(catalogue, occurrence);
+    guint32 failure = failure_of_occurrence(catalogue, occurrence);
     Sample outside;
     sample_take(&outside, catalogue, failure);
-    if (own->pull_request)
-        sample_drop_pull_request(&outside, own->pull_request);
+    keep_excuses(matcher, &outside, run, own);
     if (signature->class == CLASS_INFRASTRUCTURE &&
         !change_may_have_caused(build, signature, outside.count > 0))
         return BLAME_INFRASTRUCTURE;
-    if (!failure || !own->pull_request)
+    if (!failure)
         return BLAME_NEW;
 
     /* An issue that was filed later may only quote this pull request's log. */
-    const Record *issue = record_at(matcher, failure_issue(matcher, failure, 0));
+    guint32 issue_number = failure_issue(matcher, failure, 0);
+    const Record *issue = record_at(matcher, issue_number);
     if (issue->order && !issue->closed &&
-        (outside.count || issue->created < first_seen_in(catalogue, failure, own)))
+        (outside.count || (issue->created < first_seen_in(catalogue, failure, run) &&
+                           report_excuses(matcher, issue_number, own))))
         return BLAME_KNOWN;
-    if (base_has_failure(catalogue, own, failure))
+    if (base_has_failure(catalogue, run, failure) &&
+        report_excuses(matcher, base_run(catalogue, run)->record, own))
         return BLAME_ON_BASE;
     if (issue->closed && issue->resolution <= RESOLVED_FIXED)
         sample_drop_before(&outside, issue->closed);

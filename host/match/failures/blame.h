@@ -4,6 +4,4 @@
 
 #include "match/state.h"
 
-/* `failure` is 0 for one that the catalogue does not hold. */
-Blame blame_of(const Matcher *matcher, guint32 failure, const Report *build,
-               const Signature *signature);
+Blame blame_of(const Matcher *matcher, const Report *build, const Signature *signature);

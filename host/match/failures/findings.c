@@ -40,7 +40,7 @@ static Failure *finding(const Matcher *matcher, guint32 number, const Triage *tr
                       triage->signatures) == FIX_INCLUDED)
         failure->state = STATE_REGRESSED;
     if (report->kind == REPORT_BUILD && report->pull_request) {
-        failure->blame = blame_of(matcher, number, report, signature);
+        failure->blame = blame_of(matcher, report, signature);
         failure->clean_runs =
             (int)line_clean_runs(catalogue, run_of_record(catalogue, record)->line, number);
     }

@@ -22,8 +22,7 @@ static guint32 original_of(const Matcher *matcher, guint32 number, guint32 asker
         const Record *record = record_at(matcher, number);
         if (asker && record->original == asker)
             return 0;
-        if (!is_visible_issue(matcher, record->original, asker) ||
-            (!record->closed && record_at(matcher, record->original)->closed))
+        if (!is_visible_issue(matcher, record->original, asker))
             break;
         number = record->original;
     }

@@ -197,9 +197,7 @@ void runs_forget(Matcher *matcher, guint32 record)
 
 gboolean base_has_failure(const Catalogue *catalogue, const Run *run, guint32 failure)
 {
-    return run->pull_request &&
-           run_has_failure(catalogue, run_at(catalogue, line_at(catalogue, run->line)->newest),
-                           failure);
+    return run->pull_request && run_has_failure(catalogue, base_run(catalogue, run), failure);
 }
 
 gboolean run_is_on_main(const Catalogue *catalogue, const Run *run)

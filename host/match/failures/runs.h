@@ -79,7 +79,12 @@ static inline gboolean run_has_failure(const Catalogue *catalogue, const Run *ru
     return run->record && report_has_failure(catalogue, run->record, failure);
 }
 
-/* Whether the newest run of a pull request's job on its base has the failure. */
+/* The newest run of a pull request's job on its base. */
+static inline const Run *base_run(const Catalogue *catalogue, const Run *run)
+{
+    return run_at(catalogue, line_at(catalogue, run->line)->newest);
+}
+
 gboolean base_has_failure(const Catalogue *catalogue, const Run *run, guint32 failure);
 /* Whether its branch is the one where its project's fixes land. */
 gboolean run_is_on_main(const Catalogue *catalogue, const Run *run);

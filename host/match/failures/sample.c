@@ -38,15 +38,6 @@ void sample_take(Sample *sample, const Catalogue *catalogue, guint32 failure)
         qsort(sample->sightings, sample->count, sizeof(Sighting), compare_newest_first);
 }
 
-void sample_drop_pull_request(Sample *sample, guint32 pull_request)
-{
-    guint kept = 0;
-    for (guint i = 0; i < sample->count; i++)
-        if (sample->sightings[i].run->pull_request != pull_request)
-            sample->sightings[kept++] = sample->sightings[i];
-    sample->count = kept;
-}
-
 void sample_drop_before(Sample *sample, guint32 time)
 {
     while (sample->count && sample->sightings[sample->count - 1].run->time < time)

@@ -20,6 +20,4 @@ typedef struct {
 } Sample;
 
 void sample_take(Sample *sample, const Catalogue *catalogue, guint32 failure);
-/* Drops the runs of one pull request. */
-void sample_drop_pull_request(Sample *sample, guint32 pull_request);
 void sample_drop_before(Sample *sample, guint32 time);
