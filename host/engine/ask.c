@@ -1,11 +1,13 @@
 #include "engine/ask.h"
 
 #include "engine/state.h"
+#include "match/failures/changes.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/backlog.h"
 #include "store/journal.h"
+#include "store/occurrences.h"
 
 #define NO_PROJECT "-"
 
@@ -63,11 +65,13 @@ Report *report_of_bytes(const void *bytes, gsize length, const char *project, GE
     return report_of_text(title, text + strspn(text, "\r\n"), project);
 }
 
-static Answer *answer_for(Engine *engine, Adviser *adviser, Report *report)
+/* Takes a triage that is yet to be explained. */
+static Answer *answer_for(Engine *engine, Adviser *adviser, Report *report, Triage *triage)
 {
     Answer *answer = g_new0(Answer, 1);
     answer->report = report_ref(report);
-    answer->triage = advise_triage(adviser, report);
+    answer->triage = triage;
+    matcher_explain(adviser->matcher, triage, report, adviser->now, store_lookup, &adviser->view);
     g_autoptr(Advice) advice = advise(adviser, report, answer->triage);
     advice_trim(advice, report, store_lookup, &adviser->view);
     if (!advice_is_empty(advice, report))
@@ -112,7 +116,8 @@ Answer *ask_about_extracted(Engine *engine, Report *report)
         index_matcher(engine_index(engine, audience)), {engine->store, audience}, timestamp_now()};
     if (!report->project)
         guess_project(engine, &adviser, report);
-    return answer_for(engine, &adviser, report);
+    return answer_for(engine, &adviser, report,
+                      matcher_triage(adviser.matcher, report, adviser.now));
 }
 
 Triage *ask_for_matches(Engine *engine, Report *report)
@@ -150,17 +155,19 @@ static gboolean recall_fact(const Fact *fact, G_GNUC_UNUSED gboolean rehearse, v
 {
     Recall *recall = context;
     gboolean filing = g_str_equal(fact->slot, SLOT_FILED);
-    if (filing && g_hash_table_remove(recall->wanted, fact->subject)) {
-        const StoreView *view = &recall->adviser.view;
-        g_autoptr(Report) report = as_filed(view->store, fact->subject, view->audience);
-        recall->adviser.now = fact->time;
-        if (report)
-            g_ptr_array_add(recall->answers, answer_for(recall->engine, &recall->adviser, report));
-    }
+    Adviser *adviser = &recall->adviser;
+    g_autoptr(Report) report =
+        filing && g_hash_table_remove(recall->wanted, fact->subject)
+            ? as_filed(adviser->view.store, fact->subject, adviser->view.audience)
+            : NULL;
+    Triage *triage = report ? matcher_triage(adviser->matcher, report, fact->time) : NULL;
     if (filing && g_hash_table_contains(recall->rehearsed, fact->subject))
-        triage_free(matcher_rehearse(recall->adviser.matcher, fact));
+        triage_free(matcher_rehearse(adviser->matcher, fact));
     else
-        matcher_learn(recall->adviser.matcher, fact);
+        matcher_learn(adviser->matcher, fact);
+    adviser->now = fact->time;
+    if (triage)
+        g_ptr_array_add(recall->answers, answer_for(recall->engine, adviser, report, triage));
     return g_hash_table_size(recall->wanted) > 0;
 }
 
@@ -185,8 +192,9 @@ GPtrArray *ask_about_stored(Engine *engine, const GPtrArray *ids)
         g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_autoptr(GHashTable) rehearsed =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        Recall recall = {
-            engine, {matcher, {engine->store, audience}, 0}, wanted, rehearsed, answers};
+        StoreView view = {engine->store, audience};
+        matcher_recall_ids(matcher, store_recall_failure_id, &view);
+        Recall recall = {engine, {matcher, view, 0}, wanted, rehearsed, answers};
         for (guint i = 0; i < ids->len; i++)
             plan_recall(&recall, ids->pdata[i]);
         if (g_hash_table_size(wanted))

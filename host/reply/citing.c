@@ -120,7 +120,8 @@ static void write_suggestions(const Citer *citer, const char *heading, const GPt
         else
             write_heading(citer->writer, heading);
         write_person(citer, suggestion->name, people);
-        write_words(citer->writer, " (%d%%)", shown_percent(suggestion->probability));
+        if (!suggestion->unmeasured)
+            write_words(citer->writer, " (%d%%)", shown_percent(suggestion->probability));
         cite_reasons(citer, suggestion->reasons, written == 1 ? MAX_REASONS : 1);
     }
     write_words(citer->writer, "%s", written ? "\n" : "");
