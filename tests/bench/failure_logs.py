@@ -90,7 +90,8 @@ OUTAGES = {
 }
 
 TOOLS: dict[str, Callable[[Fault, Random], str]] = {
-    tool.__name__: tool for tool in (pytest, surefire, go_test, cargo_test, gtest, jest, hotspot, gcc)}
+    tool.__name__: tool
+    for tool in (pytest, surefire, go_test, cargo_test, gtest, jest, hotspot, gcc)}
 
 
 def log_of(faults: list[Fault], random: Random) -> str:

@@ -40,7 +40,7 @@ def score_blame(program: Path, runs: list[Played]) -> bool:
                 seen[group] += 1
                 cleared["bot", group] += blame_of(fault, triages[run.line["id"]]) != "new"
                 cleared["rule", group] += run.time - last_on_main.get(fault.name, 0) < 7 * DAY
-    print(f"{len(runs):,} runs. The share of pull requests' failures that were called not theirs:\n")
+    print(f"{len(runs):,} runs. Of pull requests' failures, the share called not theirs:\n")
     print("| Cause | Failures | crashmatch | The same test failed on main this week |")
     print("|---|---|---|---|")
     for group, count in sorted(seen.items()):

@@ -1,4 +1,4 @@
-"""Plays a seeded project's CI: flakes, breaks, fixes, regressions, bad machines, authors' faults."""
+"""Plays a seeded project's CI, with flakes, breaks, bad machines and authors' faults."""
 import time
 from dataclasses import dataclass, field
 from random import Random
@@ -14,8 +14,8 @@ NOUNS = "header batch prefix window cursor frame handle token quota".split()
 CHECKS = "size state offset".split()
 FLAKY_CHECKS = "deadline pending".split()
 MACHINES = [f"agent-{number}" for number in range(1, 9)]
-JOBS = {f"{tool}-{platform}": tool for tool in TOOLS if tool != "gcc"
-        for platform in (("linux", "mac") if tool in ("hotspot", "gtest", "pytest") else ("linux",))}
+JOBS = {f"{tool}-linux": tool for tool in TOOLS if tool != "gcc"} | {
+    f"{tool}-mac": tool for tool in ("hotspot", "gtest", "pytest")}
 COMMITS_A_DAY, PUSHES_A_DAY = 14, 39
 
 Line = dict[str, Any]
