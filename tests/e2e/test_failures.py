@@ -190,3 +190,11 @@ def test_earlier_builds_learn_of_a_new_issue(bot, github, repository, jenkins):
     bot.run("sync")
     assert repository.page_of(number) in build.description
     assert "File an issue" not in build.description
+
+
+def test_a_hint_stands_in_for_a_match(bot):
+    text = crash().replace("V  [libjvm.so+", "C  [nvoglv64.dll+")
+    assert "**What this looks like:** " in bot.run("triage", "-", stdin=f"Down\n{text}").stdout
+    bot.run("import", bot.write_history([History().issue(body=text)]))
+    comment = bot.run("triage", "-", stdin=f"Down\n{text}").stdout
+    assert comment.startswith("**Same failure as** ") and "What this looks like" not in comment

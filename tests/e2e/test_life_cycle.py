@@ -157,3 +157,16 @@ def test_a_flake_that_has_stopped_excuses_nobody(bot):
     late = history.pull(MARKING)
     failure = history.failures(bot)
     assert (failure(soon)["blame"], failure(late)["blame"]) == ("flaky", "new")
+
+
+def test_another_assertion_of_a_flaky_test_is_not_excused(bot):
+    def failed(line, message):
+        return (f"--- FAIL: TestLedgerSeals (0.02s)\n    ledger_test.go:{line}: {message}\n"
+                "FAIL\nFAIL\texample.org/ledger\t0.4s")
+    history = History()
+    flake = history.run(failed(40, "the lease ran out after 30 ms"))
+    history.run(commit=flake["commit"], attempt=2)
+    alike = history.pull(failed(40, "the lease ran out after 45 ms"))
+    other = history.pull(failed(52, "the lease has the wrong owner"), number=901)
+    failure = history.failures(bot)
+    assert (failure(alike)["blame"], failure(other)["blame"]) == ("flaky", "new")
