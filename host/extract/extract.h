@@ -19,6 +19,7 @@ typedef struct {
     gboolean failed;            /* so it gets a guess if no format finds the cause */
     const char *passing_digest; /* of the job's last passing log, whose lines are not the cause */
     gboolean make_digest;
+    gboolean pasted; /* a person wrote the text, so where it stops says nothing */
 } LogFacts;
 
 void findings_free(Findings *findings);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Failures that lie further apart than this are not accounts of one event. */
-enum { NEAR_LINES = 40 };
+enum { NEAR_LINES = 40, SAME_TEST_LINES = 200 };
 
 /* The part that a failure may play in its log. A failed step lists them in this order. */
 typedef enum {
@@ -170,6 +170,17 @@ static const Entry *infrastructure_of(const Step *step)
                : outage;
 }
 
+/* An exception logged far from any failure is still listed, though last. */
+static gboolean is_beside_failure(const Entry *entry, const Step *step)
+{
+    for (Part part = PART_CRASH; part <= PART_BUILD; part++)
+        if (step->first[part] &&
+            (ABS(line_of(step->first[part]) - line_of(entry)) <= SAME_TEST_LINES ||
+             ABS(step->last_line[part] - line_of(entry)) <= SAME_TEST_LINES))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean is_explained(const Entry *entry, const Step *step, gboolean failed)
 {
     const Entry *infrastructure = infrastructure_of(step);
@@ -189,7 +200,8 @@ static gboolean is_explained(const Entry *entry, const Step *step, gboolean fail
         return has_any(step, PART_CRASH, PART_WRAPPER) || near_exception ||
                (step->first[PART_GUESS] && entry != step->first[PART_GUESS]);
     case PART_LOGGED:
-        return failed && has_any(step, PART_CRASH, PART_OUTAGE);
+        return failed && (infrastructure || is_beside_failure(entry, step) ||
+                          (!signature_of(entry)->kind && has_any(step, PART_CRASH, PART_BUILD)));
     default:
         return FALSE;
     }
@@ -238,6 +250,12 @@ static int compare_order(const void *first, const void *second)
     return (difference > 0) - (difference < 0);
 }
 
+/* Consoles of many jobs, run together, have no one cause. */
+static gboolean is_one_job(const Steps *steps)
+{
+    return steps_jobs_ended(steps) <= 1;
+}
+
 static void fold_each_step(GArray *list, const Steps *steps)
 {
     Entry *entries = (Entry *)(void *)list->data;
@@ -248,18 +266,34 @@ static void fold_each_step(GArray *list, const Steps *steps)
         guint step = entries[start].found->step;
         while (end < list->len && entries[end].found->step == step)
             end++;
-        fold_step(entries + start, end - start, steps_result(steps, step) == STEP_FAILED);
+        fold_step(entries + start, end - start,
+                  is_one_job(steps) && steps_result(steps, step) == STEP_FAILED);
     }
 }
 
-/* Crashes come first wherever they stand, and then each step's failures. Of several exceptions,
- * the last is the one that ended the step. */
+/* Crashes and tests come first wherever they stand, and then each step's failures. Of several
+ * exceptions, the last is the one that ended the step. */
 static gint64 order_in_failed_log(const Entry *entry)
 {
-    gint64 step = entry->part == PART_CRASH ? 0 : entry->found->step;
+    gint64 step = entry->part <= PART_VERDICT ? 0 : entry->found->step;
     Part part = MAX(entry->part, PART_TEST);
-    int nearness = part == PART_LOGGED ? G_MAXINT - entry->found->last_line : 0;
+    int end =
+        entry->found->draft->wraps || !signature_of(entry)->kind ? 0 : entry->found->last_line;
+    int nearness = part == PART_LOGGED ? G_MAXINT - end : 0;
     return (step * PARTS + part) * ((gint64)G_MAXINT + 1) + nearness;
+}
+
+/* A failed log is never left with nothing. */
+static void keep_a_guess(Entry *entries, guint count)
+{
+    Entry *guess = NULL;
+    for (Entry *entry = entries; entry < entries + count; entry++) {
+        if (!entry->folded)
+            return;
+        guess = entry->found->draft->rank == RANK_GUESS ? entry : guess;
+    }
+    if (guess)
+        guess->folded = FALSE;
 }
 
 static void set_class(const Entry *entry)
@@ -274,15 +308,16 @@ static void set_class(const Entry *entry)
 void fold_failures(GPtrArray *found, const Steps *steps, const TestNames *explained,
                    const Rules *rules)
 {
-    gboolean failed = steps_any_failed(steps);
+    gboolean failed = is_one_job(steps) && steps_any_failed(steps);
     g_autoptr(GArray) list = g_array_sized_new(FALSE, FALSE, sizeof(Entry), found->len + 1);
     for (guint i = 0; i < found->len; i++) {
         Entry entry = {.found = found->pdata[i]};
         entry.part = part_of(entry.found->draft, failed, rules);
         StepResult result = steps_result(steps, entry.found->step);
-        entry.folded = entry.part == PART_GUESS
-                           ? result != STEP_FAILED
-                           : !failed && result == STEP_PASSED && entry.part != PART_CRASH;
+        entry.folded =
+            entry.found->draft->rank == RANK_GUESS
+                ? result != STEP_FAILED
+                : is_one_job(steps) && !failed && result == STEP_PASSED && entry.part != PART_CRASH;
         g_array_append_val(list, entry);
     }
     Entry *entries = (Entry *)(void *)list->data;
@@ -290,6 +325,8 @@ void fold_failures(GPtrArray *found, const Steps *steps, const TestNames *explai
     if (failed)
         fold_other_steps(entries, list->len, steps);
     fold_verdicts(entries, list->len, explained);
+    if (failed)
+        keep_a_guess(entries, list->len);
     for (guint i = 0; i < list->len; i++)
         entries[i].order = failed ? order_in_failed_log(&entries[i]) : 0;
     g_array_sort(list, compare_order);

@@ -17,32 +17,41 @@ typedef struct {
     int weight;
 } Candidate;
 
+/* Travis times each command, and echoes it first. */
+static gboolean starts_command(Lines *lines, int offset)
+{
+    const char *above = lines_get(lines, offset - 1);
+    return g_str_has_prefix(lines_get(lines, offset), "$ ") && above &&
+           g_str_has_prefix(above, "travis_time:start");
+}
+
 /* The step's own output, the last line first. */
 static GArray *read_candidates(Lines *lines, const Rules *rules, const Digest *passing)
 {
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    guint after_echo = G_MAXUINT;
+    guint after_script = G_MAXUINT;
+    /* Travis quotes the command in its exit line, and the command may have many lines. */
+    PATTERN(end_of_quote, "^(?!The command ).*\" (?:failed and )?exited with ");
+    gboolean in_quote = pattern_find(&end_of_quote, lines_get(lines, 0), NULL);
     const char *line = NULL;
     for (int offset = 0; offset > -MAX_LINES && (line = lines_get(lines, offset)); offset--) {
-        if (g_str_equal(line, EXCERPT_BREAK))
-            break;
         Mark mark = mark_of(line);
-        if (mark == MARK_NONE) {
-            if (g_str_equal(line, "##[endgroup]"))
-                after_echo = candidates->len;
-            if (cues_is_filler(line) || digest_has_line(passing, line) ||
-                rules_match(rules, RULE_IGNORE, line))
-                continue;
-            Candidate candidate = {offset, cues_weigh(line)};
-            candidate.weight += lines_is_flagged(lines, offset) ? CUES_ALARM : 0;
-            g_array_append_val(candidates, candidate);
-        } else if (mark == MARK_TIDYING_STARTS) {
+        if (g_str_equal(line, EXCERPT_BREAK) || (candidates->len && starts_command(lines, offset)))
+            break;
+        if (mark == MARK_TIDYING_STARTS || (in_quote && g_str_has_prefix(line, "The command \""))) {
             g_array_set_size(candidates, 0);
-        } else if (offset < 0 && mark != MARK_JOB_FAILED) {
+            in_quote = FALSE;
+        } else if (mark != MARK_NONE && mark != MARK_JOB_FAILED && offset < 0) {
             /* Actions starts a step with a group that holds its script. */
             if (g_str_has_prefix(line, "##[group]Run "))
-                g_array_set_size(candidates, MIN(candidates->len, after_echo));
+                g_array_set_size(candidates, MIN(candidates->len, after_script));
             break;
+        } else if (g_str_equal(line, "##[endgroup]")) {
+            after_script = candidates->len;
+        } else if (mark == MARK_NONE && !cues_is_filler(line) && !digest_has_line(passing, line) &&
+                   !rules_match(rules, RULE_IGNORE, line)) {
+            int flag = lines_is_flagged(lines, offset) ? CUES_ALARM : 0;
+            g_array_append_vals(candidates, &(Candidate){offset, cues_weigh(line) + flag}, 1);
         }
     }
     return candidates;
@@ -84,7 +93,10 @@ static char *masked(const char *line)
           NULL},
          "<time>"},
         {{"^\\[?<time>\\]?:? (?=.)", NULL}, ""},
-        {{"(?:/tmp|/var/folders|\\\\Temp)[/\\\\][^\\s'\":,)]+|\\btmp[._-]?\\w{6,}", NULL}, "<tmp>"},
+        {{"(?:/tmp|/var/folders|\\\\Temp)[/\\\\][\\w.-]+(?=[/\\\\])|(?<=/tmp/"
+          ")[\\w-]+|\\btmp[._-]?\\w{6,}",
+          NULL},
+         "<tmp>"},
         {{"(?<![\\w.])(?:\\d+(?:\\.\\d+)? ?(?:ms|[hms]|min|sec(?:ond)?s?|minutes?) ?)+(?<! )\\b",
           NULL},
          "<duration>"},

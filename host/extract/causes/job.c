@@ -2,24 +2,30 @@
 
 #include "extract/causes/guess.h"
 
-enum { CLOSING_LINES = 8, MAX_FILES_GUESSED = 64 };
+enum { CLOSING_LINES = 3, MAX_FILES_GUESSED = 64 };
 
 struct Job {
     const Rules *rules;
     Steps *steps;
     Digest *passing;
     Digest *made;
-    gboolean failed; /* by its source's word, or by a tool's at the end of a file */
+    gboolean pasted;
+    gboolean said_to_fail;
+    gboolean ended_badly; /* a file stops short of its verdict, or with a tool that gave up */
     guint files_guessed;
 };
 
 Job *job_new(const Rules *rules, const LogFacts *facts)
 {
     Job *job = g_new(Job, 1);
-    *job = (Job){.rules = rules, .steps = steps_new(), .failed = facts && facts->failed};
-    if (facts && facts->passing_digest)
+    *job = (Job){.rules = rules, .steps = steps_new()};
+    if (!facts)
+        return job;
+    job->pasted = facts->pasted;
+    job->said_to_fail = facts->failed;
+    if (facts->passing_digest)
         job->passing = digest_from_text(facts->passing_digest);
-    if (facts && facts->make_digest)
+    if (facts->make_digest)
         job->made = digest_new();
     return job;
 }
@@ -59,9 +65,10 @@ static gboolean ends_in_failure(Lines *lines)
 Draft *job_read_last_line(Job *job, Lines *lines, guint *step)
 {
     gboolean doomed = steps_is_doomed(job->steps);
-    gboolean ended_badly = !steps_any_ended(job->steps) && ends_in_failure(lines);
-    job->failed |= ended_badly;
-    gboolean wanted = !steps_any_failed(job->steps) && (doomed || job->failed) &&
+    job->ended_badly |= !job->pasted && !steps_jobs_ended(job->steps) &&
+                        (steps_await_verdict(job->steps) || ends_in_failure(lines));
+    gboolean wanted = !steps_any_failed(job->steps) &&
+                      (doomed || job->said_to_fail || job->ended_badly) &&
                       job->files_guessed++ < MAX_FILES_GUESSED;
     Draft *draft = wanted ? guess(job, lines, step) : NULL;
     if (doomed)
@@ -92,8 +99,8 @@ gboolean job_is_usual(Job *job, const Draft *draft)
 
 void job_end(Job *job)
 {
-    if (job->failed && !steps_any_failed(job->steps))
-        steps_fail_all(job->steps);
+    if ((job->said_to_fail || job->ended_badly) && !steps_any_failed(job->steps))
+        steps_fail_unjudged(job->steps, !job->ended_badly);
 }
 
 char *job_free(Job *job)

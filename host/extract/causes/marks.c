@@ -5,13 +5,19 @@
 #define FAILING "-?[1-9]\\d*"
 
 const char *const mark_triggers[] = {
-    "##[error]",           "##[group]Run ",    "##[section]Starting", "Post job cleanup",
-    "up orphan processes", "xited with ",      "with exit code",      "travis_fold:end",
-    "section_start:",      "\"step_script\"",  "Job failed",          "Job succeeded",
-    "Finished: ",          "marked build as",  "returned exit code",  "to earlier failure",
-    "Post Actions)",       "has been stopped", EXCERPT_STEP_FAILED,   NULL};
+    "##[error]",          "##[group]Run ",       "##[section]Starting",
+    "Post job cleanup",   "up orphan processes", "xited with ",
+    "with exit code",     "travis_fold:end",     "section_start:",
+    "\"step_script\"",    "with gitlab-runner",  "Job failed",
+    "Job succeeded",      "Finished: ",          "marked build as",
+    "returned exit code", "to earlier failure",  "Post Actions)",
+    "has been stopped",   EXCERPT_STEP_FAILED,   NULL};
 
 static Pattern marks[] = {
+    /* Travis, GitLab */
+    [MARK_JOB_STARTS] =
+        {"^(?:travis_fold:end:(?:worker_info|system_info|git\\.\\w+)$|Running with gitlab-runner )",
+         NULL},
     /* Actions and Azure Pipelines; GitLab */
     [MARK_STEP_STARTS] = {"^(?:##\\[group\\]Run |##\\[section\\]Starting: |Post job cleanup\\.$"
                           "|Cleaning up orphan processes$"
@@ -23,16 +29,17 @@ static Pattern marks[] = {
                           "|^travis_fold:end:(?:before_install|install|before_script)[.\\d]*$",
                           NULL},
     /* Actions, TeamCity, Azure Pipelines, CircleCI, Buildkite, AppVeyor; Travis; Jenkins */
-    [MARK_STEP_FAILED] = {"^(?:Error: )?(?:Process completed with exit code " FAILING "\\.?"
-                          "|(?:Bash|PowerShell|Cmd\\.exe) exited with code '" FAILING "'\\."
-                          "|Exited with code (?:exit status )?" FAILING
-                          "|(?:\\S+ Error: )?The command exited with status " FAILING
-                          "|Command exited with code " FAILING ")$"
-                          "|\\[Step \\d+/\\d+\\] Process exited with code " FAILING
-                          "|\" (?:failed and )?exited with " FAILING "(?: during \\w*)?\\.$"
-                          "|^Build step '.+' marked build as failure$"
-                          "|^\\Q" EXCERPT_STEP_FAILED "\\E$",
-                          NULL},
+    [MARK_STEP_FAILED] =
+        {"^(?:Error: )?(?:Process completed with exit code " FAILING "\\.?"
+         "|(?:Bash|PowerShell|Cmd\\.exe) exited with code '" FAILING "'\\."
+         "|Exited with code (?:exit status )?" FAILING
+         "|(?:\\S+ Error: )?The command exited with status " FAILING
+         "|Command exited with code " FAILING ")$"
+         "|\\[Step \\d+/\\d+\\] Process exited with code " FAILING
+         "|\" (?:failed and )?exited with " FAILING "(?: during \\w*)?\\.$"
+         "|^Build step '.+' marked build as failure$|^ERROR: script returned exit code " FAILING
+         "|^\\Q" EXCERPT_STEP_FAILED "\\E$",
+         NULL},
     /* GitLab; Jenkins */
     [MARK_TIDYING_STARTS] = {"^section_start:\\d+:(?:after_script|upload_artifacts|cleanup_file)"
                              "|^Stage \".+\" skipped due to earlier failure"
@@ -44,15 +51,14 @@ static Pattern marks[] = {
                          NULL},
     [MARK_JOB_FAILED] = {"(?:^|\\] |\\d )Finished: (?:FAILURE|UNSTABLE)$"
                          "|^(?:Done\\. Your build exited with " FAILING
-                         "|Your build has been stopped|ERROR: Job failed\\b"
-                         "|ERROR: script returned exit code " FAILING ")",
+                         "|Your build has been stopped|ERROR: Job failed\\b)",
                          NULL},
     [MARK_JOB_ABORTED] = {"(?:^|\\] |\\d )Finished: ABORTED$", NULL},
 };
 
 Mark mark_of(const char *line)
 {
-    for (Mark mark = MARK_STEP_STARTS; mark < G_N_ELEMENTS(marks); mark++)
+    for (Mark mark = MARK_NONE + 1; mark < G_N_ELEMENTS(marks); mark++)
         if (pattern_find(&marks[mark], line, NULL))
             return mark;
     return MARK_NONE;

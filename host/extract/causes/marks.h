@@ -8,6 +8,7 @@
 
 typedef enum {
     MARK_NONE,
+    MARK_JOB_STARTS,  /* on a service whose logs end with a verdict unless the job is cut off */
     MARK_STEP_STARTS, /* so the one before it passed, unless it said otherwise */
     MARK_STEP_PASSED,
     MARK_STEP_FAILED,

@@ -7,8 +7,9 @@ enum { MAX_STEPS = 1 << 16 };
 struct Steps {
     GByteArray *results; /* of StepResult; the last is the current step's */
     guint job_start;     /* a text may hold the consoles of many jobs */
+    guint jobs_ended;
     gboolean asked;
-    gboolean any_ended;
+    gboolean awaiting_verdict;
     gboolean doomed;
     gboolean job_failed;
     gboolean earlier_job_failed;
@@ -50,9 +51,14 @@ gboolean steps_any_failed(const Steps *steps)
     return steps->job_failed || steps->earlier_job_failed;
 }
 
-gboolean steps_any_ended(const Steps *steps)
+guint steps_jobs_ended(const Steps *steps)
 {
-    return steps->any_ended;
+    return steps->jobs_ended;
+}
+
+gboolean steps_await_verdict(const Steps *steps)
+{
+    return steps->awaiting_verdict;
 }
 
 void steps_doom(Steps *steps)
@@ -78,7 +84,7 @@ static StepResult result_at(const Steps *steps, Mark mark)
 
 static gboolean ends_step(Mark mark)
 {
-    return mark != MARK_NONE && mark != MARK_TIDYING_STARTS;
+    return mark >= MARK_STEP_STARTS && mark != MARK_TIDYING_STARTS;
 }
 
 gboolean steps_would_fail_first(const Steps *steps, Mark mark)
@@ -93,6 +99,7 @@ static void set_results(Steps *steps, guint from, StepResult result)
 
 void steps_read_mark(Steps *steps, Mark mark)
 {
+    steps->awaiting_verdict |= mark == MARK_JOB_STARTS;
     if (!ends_step(mark))
         return;
     StepResult result = mark == MARK_JOB_PASSED ? STEP_PASSED : result_at(steps, mark);
@@ -103,17 +110,19 @@ void steps_read_mark(Steps *steps, Mark mark)
         start_step(steps);
     set_results(steps, steps->results->len - 1, STEP_UNJUDGED);
     steps->asked = steps->doomed = FALSE;
-    steps->any_ended |= mark != MARK_STEP_STARTS;
     steps->job_failed |= result == STEP_FAILED;
     if (mark >= MARK_JOB_PASSED) {
         steps->earlier_job_failed |= steps->job_failed && mark != MARK_JOB_PASSED;
-        steps->job_failed = FALSE;
+        steps->job_failed = steps->awaiting_verdict = FALSE;
+        steps->jobs_ended++;
         steps->job_start = steps->results->len - 1;
     }
 }
 
-void steps_fail_all(Steps *steps)
+void steps_fail_unjudged(Steps *steps, gboolean passed_too)
 {
-    set_results(steps, 0, STEP_FAILED);
+    for (guint i = 0; i < steps->results->len; i++)
+        if (passed_too || steps_result(steps, i) == STEP_UNJUDGED)
+            steps->results->data[i] = STEP_FAILED;
     steps->job_failed = TRUE;
 }

@@ -15,8 +15,10 @@ guint steps_current(Steps *steps);
 StepResult steps_result(const Steps *steps, guint step);
 /* Whether the log has failed, as far as it has been read. */
 gboolean steps_any_failed(const Steps *steps);
-/* Whether a service has said how a step ended. */
-gboolean steps_any_ended(const Steps *steps);
+/* How many jobs have a verdict in the text. */
+guint steps_jobs_ended(const Steps *steps);
+/* Whether a job has started that should have a verdict, and has none yet. */
+gboolean steps_await_verdict(const Steps *steps);
 
 /* The service called a line an error, so the step fails however it ends. */
 void steps_doom(Steps *steps);
@@ -24,5 +26,5 @@ gboolean steps_is_doomed(const Steps *steps);
 /* Whether this mark would end the log's first failed step. */
 gboolean steps_would_fail_first(const Steps *steps, Mark mark);
 void steps_read_mark(Steps *steps, Mark mark);
-/* For a log that has failed and does not say where: any step may be the one. */
-void steps_fail_all(Steps *steps);
+/* For a log that has failed and does not say where. */
+void steps_fail_unjudged(Steps *steps, gboolean passed_too);
