@@ -8,13 +8,12 @@
 
 /* `texts` are paragraphs of one text; any may be NULL. */
 static void extract_texts(const Rules *rules, const KnownIssues *known, const char *id,
-                          const char *const texts[2], gboolean failed, GPtrArray *signatures,
+                          const char *const texts[2], LogFacts facts, GPtrArray *signatures,
                           GPtrArray *claims)
 {
     /* A block's own pattern is no occurrence of the failure. */
     gboolean block = texts[1] && known_issue_block_present(texts[1]);
-    Scan *scan =
-        scan_new(rules, block ? NULL : known, id ? id : "the text", &(LogFacts){.failed = failed});
+    Scan *scan = scan_new(rules, block ? NULL : known, id ? id : "the text", &facts);
     int title_lines = 2;
     for (const char *at = texts[0]; at && (at = strchr(at, '\n')); at++)
         title_lines++;
@@ -23,7 +22,7 @@ static void extract_texts(const Rules *rules, const KnownIssues *known, const ch
         if (texts[i])
             scan_feed(scan, texts[i], strlen(texts[i]));
         /* A failed build's title is no part of its log. */
-        const char *gap = failed && i == 0 ? "\n" EXCERPT_BREAK "\n" : "\n\n";
+        const char *gap = facts.failed && i == 0 ? "\n" EXCERPT_BREAK "\n" : "\n\n";
         scan_feed(scan, gap, strlen(gap));
     }
     g_autoptr(Findings) findings = scan_finish(scan);
@@ -39,24 +38,25 @@ static void extract_texts(const Rules *rules, const KnownIssues *known, const ch
         names_add(claims, findings->claims->pdata[i]);
 }
 
-static gboolean is_failed_build(const Report *report)
+static LogFacts facts_of_text(const Report *report, gboolean may_be_log)
 {
-    return report && report->kind == REPORT_BUILD && report->result != RESULT_PASSED;
+    gboolean log = may_be_log && report && report->kind == REPORT_BUILD;
+    return (LogFacts){.failed = log && report->result != RESULT_PASSED, .pasted = !log};
 }
 
 void extract_head(const Rules *rules, const KnownIssues *known, Report *report)
 {
     const char *texts[] = {report->title, report->evidence ? report->evidence : report->body};
     if (report->kind != REPORT_CHANGE)
-        extract_texts(rules, known, report->id, texts, is_failed_build(report), report->signatures,
-                      report->claims);
+        extract_texts(rules, known, report->id, texts, facts_of_text(report, TRUE),
+                      report->signatures, report->claims);
 }
 
 void extract_piece_of(const Rules *rules, const KnownIssues *known, const Report *report,
                       Piece *piece)
 {
     const char *texts[] = {NULL, piece->evidence ? piece->evidence : piece->body};
-    extract_texts(rules, known, piece->id, texts, piece->attachment && is_failed_build(report),
+    extract_texts(rules, known, piece->id, texts, facts_of_text(report, piece->attachment),
                   piece->signatures, piece->claims);
 }
 

@@ -296,12 +296,16 @@ static void keep_a_guess(Entry *entries, guint count)
         guess->folded = FALSE;
 }
 
-static void set_class(const Entry *entry)
+/* A test that fails on a full disk is a test's failure, though of no bug in particular. */
+static void set_class(const Entry *entry, const Rules *rules)
 {
     Signature *signature = signature_of(entry);
     if (entry->part == PART_OUTAGE)
         signature->class = CLASS_INFRASTRUCTURE;
-    else if (entry->part == PART_TEST && signature->class != CLASS_BUILD)
+    if (entry->part != PART_TEST)
+        return;
+    signature->generic |= blames_infrastructure(signature, rules);
+    if (signature->class != CLASS_BUILD)
         signature->class = CLASS_TEST;
 }
 
@@ -333,7 +337,7 @@ void fold_failures(GPtrArray *found, const Steps *steps, const TestNames *explai
 
     g_autofree Found **unfolded = (Found **)g_ptr_array_steal(found, NULL);
     for (guint i = 0; i < list->len; i++) {
-        set_class(&entries[i]);
+        set_class(&entries[i], rules);
         g_ptr_array_add(found, entries[i].found);
         if (entries[i].folded)
             g_ptr_array_remove_index(found, found->len - 1);

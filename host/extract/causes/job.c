@@ -49,6 +49,9 @@ Draft *job_read_line(Job *job, Lines *lines, guint *step)
     if (lines_is_flagged(lines, 0) && !pattern_find(&in_source, line, NULL))
         steps_doom(job->steps);
     Mark mark = mark_of(line);
+    /* People leave out the line that says that a step failed. */
+    if (job->pasted && mark == MARK_STEP_STARTS && !steps_is_doomed(job->steps))
+        return NULL;
     Draft *draft = steps_would_fail_first(job->steps, mark) ? guess(job, lines, step) : NULL;
     steps_read_mark(job->steps, mark);
     return draft;
