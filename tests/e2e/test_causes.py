@@ -109,7 +109,7 @@ ONE_CAUSE = {
     "time-out": (f"TEST: shop/Slow.java\nTimeout signalled after 120 seconds\n{IDLE}"
                  "TEST RESULT: Error. Program timed out\njdk_shop_0_FAILED\n",
                  ("test", "timeout", "shop/Slow.java")),
-    "compiler": ("".join(f"part{number}.c:9:1: error: no type t{number}\n" for number in range(500)),
+    "compiler": ("".join(f"part{number}.c:9:1: error: no t{number}\n" for number in range(500)),
                  ("build", "failure", None)),
     "maven": ("org.shop.TillTest.close -- Time elapsed: 0.1 s <<< ERROR!\n" + THROWN +
               "[ERROR] Failed to execute goal a:b on project shop: There are test failures.\n",
