@@ -108,6 +108,7 @@ static Outcome judge_suggestions(const GPtrArray *suggestions, const GPtrArray *
                        !names_contain(added_by_bot, suggestion->name);
         if (i == 0) {
             outcome.first = outcome.top;
+            outcome.unmeasured = suggestion->unmeasured;
             outcome.shown = suggestion->shown;
             outcome.probability = suggestion->probability;
         }

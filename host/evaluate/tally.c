@@ -13,6 +13,8 @@ void tally_add(Tally *tally, const Outcome *outcome)
         return;
     tally->checked += outcome->shown;
     tally->right += outcome->shown && outcome->first;
+    if (outcome->unmeasured)
+        return;
     int bin = CLAMP((int)(outcome->probability * TALLY_BINS), 0, TALLY_BINS - 1);
     tally->bins[bin].count++;
     tally->bins[bin].right += outcome->first;

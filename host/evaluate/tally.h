@@ -12,6 +12,7 @@ enum { TALLY_MIN_CASES = 20, TALLY_BINS = 10 };
 typedef struct {
     double probability; /* of the first guess */
     bool guessed;
+    bool unmeasured; /* its probability is not shown, and so not checked */
     bool shown;
     bool known;     /* people gave an answer */
     bool checkable; /* a guess can be called right or wrong */

@@ -8,7 +8,9 @@
 
 #define COUNTS(id)                                                                                 \
     "SELECT " id ", count(*), sum(time >= ?6 AND time < ?8), sum(time >= ?7 AND time < ?8),"       \
-    " min(nullif(time, 0)), max(time) FROM occurrences WHERE " id " NOT NULL"                      \
+    " min(nullif(time, 0)), max(time),"                                                            \
+    " min(?10 NOT NULL AND words IN (SELECT value FROM json_each(?10)))"                           \
+    " FROM occurrences WHERE " id " NOT NULL"                                                      \
     " AND (?1 IS NULL OR project = ?1)"                                                            \
     " AND (?5 IS NULL OR words IN (SELECT value FROM json_each(?5)))"                              \
     " GROUP BY " id " HAVING (?5 NOT NULL OR max(leads)) AND " id " NOT IN ("                      \
@@ -26,14 +28,15 @@ GArray *trends_count_failures(Store *store, const TrendsFilter *filter)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(FailureCounts));
     g_array_set_clear_func(list, clear_counts);
-    g_autoptr(Rows) rows =
-        store_query(store, FOR_WIDEST_AUDIENCE(store, COUNTS), "sssssiiin", filter->project,
-                    filter->class, filter->state, filter->mark, filter->words, filter->since,
-                    filter->lately, filter->until, store_widest_audience(store));
+    g_autoptr(Rows) rows = store_query(store, FOR_WIDEST_AUDIENCE(store, COUNTS), "sssssiiins",
+                                       filter->project, filter->class, filter->state, filter->mark,
+                                       filter->words, filter->since, filter->lately, filter->until,
+                                       store_widest_audience(store), filter->words_by_text);
     while (rows_next(rows)) {
         FailureCounts counts = {g_strdup(rows_text(rows, 0)), (int)rows_number(rows, 1),
                                 (int)rows_number(rows, 2),    (int)rows_number(rows, 3),
-                                rows_number(rows, 4),         rows_number(rows, 5)};
+                                rows_number(rows, 4),         rows_number(rows, 5),
+                                rows_number(rows, 6) != 0};
         g_array_append_val(list, counts);
     }
     return list;

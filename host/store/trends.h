@@ -14,6 +14,7 @@ typedef struct {
     const char *state; /* a FailureState's name, or "unowned" for any with no open issue */
     const char *mark;  /* "flaky" or "muted". Muted ones are otherwise left out, but of a search */
     const char *words; /* a JSON list of keys of SearchWords: only their occurrences count */
+    const char *words_by_text; /* a list of some of those */
     gint64 since, lately, until;
 } TrendsFilter;
 
@@ -23,6 +24,7 @@ typedef struct {
     int recent; /* from `since` up to `until` */
     int late;   /* from `lately` up to `until` */
     gint64 first_seen, last_seen;
+    gboolean by_text; /* all of its words are in `words_by_text` */
 } FailureCounts;
 
 /* A list of FailureCounts. Unless `words` is given, generic failures are left out, and those that

@@ -62,7 +62,8 @@ static int compare_counts(const void *first, const void *second, void *order)
                                   [BY_TOTAL] = other->total - one->total,
                                   [BY_LAST_SEEN] = other->last_seen - one->last_seen,
                                   [BY_FIRST_SEEN] = other->first_seen - one->first_seen};
-    gint64 difference = differences[*(Order *)order];
+    gint64 difference = one->by_text != other->by_text ? one->by_text - other->by_text
+                                                       : differences[*(Order *)order];
     for (gsize i = BY_TOTAL; !difference && i < G_N_ELEMENTS(differences); i++)
         difference = differences[i];
     return (difference > 0) - (difference < 0);
@@ -97,7 +98,7 @@ static GArray *choose_and_sort(const Visit *visit, const GArray *all, Period per
     return chosen;
 }
 
-json_t *failure_list(const Visit *visit, const char *words, int page_size, GError **error)
+json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size, GError **error)
 {
     static const char *const parameters[] = {"q",    "project", "state", "class", "trend",
                                              "sort", "days",    "to",    NULL};
@@ -110,19 +111,22 @@ json_t *failure_list(const Visit *visit, const char *words, int page_size, GErro
                                  .class = visit_parameter(visit, "class"),
                                  .state = visit_parameter(visit, "state"),
                                  .mark = visit_parameter(visit, "trend"),
-                                 .words = words,
+                                 .words = found ? found->keys : NULL,
+                                 .words_by_text = found ? found->keys_by_text : NULL,
                                  .since = period.since,
                                  .lately = period.lately,
                                  .until = period.until};
     g_autoptr(GArray) all = trends_count_failures(visit->store, &filter);
-    g_autoptr(GArray) chosen = choose_and_sort(visit, all, period, words ? BY_TOTAL : BY_RECENT);
+    g_autoptr(GArray) chosen = choose_and_sort(visit, all, period, found ? BY_TOTAL : BY_RECENT);
     json_t *failures = json_array();
     guint start = (guint)paging_offset(paging), end = MIN(chosen->len, start + (guint)page_size);
     for (guint i = start; i < end; i++) {
-        g_autoptr(Failure) failure = store_failure(visit->store, AUDIENCE_PRIVATE,
-                                                   g_array_index(chosen, FailureCounts, i).id);
-        if (failure)
-            json_array_append_new(failures, failure_entry(visit, failure, period));
+        const FailureCounts *counts = &g_array_index(chosen, FailureCounts, i);
+        g_autoptr(Failure) failure = store_failure(visit->store, AUDIENCE_PRIVATE, counts->id);
+        json_t *entry = failure ? failure_entry(visit, failure, period) : NULL;
+        if (counts->by_text)
+            json_object_set_new(entry, "by_text", json_true());
+        json_array_append_new(failures, entry);
     }
     return json_pack("{so si so sb so so}", "failures", failures, "count", chosen->len, "pages",
                      paging_to_json(paging, chosen->len), "more", end < chosen->len, "period",

@@ -3,10 +3,11 @@
 
 #include "model/failure.h"
 #include "web/pages/period.h"
+#include "web/search/find.h"
 
 /* How a failure stands, with its counts, chart and trend in the visit's `project`, and the heading
  * of its issue. */
 json_t *failure_entry(const Visit *visit, const Failure *failure, Period period);
 /* One page of the failures that fit the visit's parameters: `failures`, `count`, `pages`, `more`,
- * `period` and `filter`. `words` is as in TrendsFilter. */
-json_t *failure_list(const Visit *visit, const char *words, int page_size, GError **error);
+ * `period` and `filter`. `found` is a search's, or NULL. */
+json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size, GError **error);

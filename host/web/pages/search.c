@@ -139,7 +139,8 @@ static void add_failures(json_t *json, const Visit *visit, const SearchQuery *qu
 {
     FoundWords found = find_words(visit->store, query, visit_parameter(visit, "project"));
     g_autofree char *keys = found.keys;
-    json_object_update_new(json, failure_list(visit, keys, FAILURES_PER_PAGE, error));
+    g_autofree char *keys_by_text = found.keys_by_text;
+    json_object_update_new(json, failure_list(visit, &found, FAILURES_PER_PAGE, error));
     json_object_update_new(json, json_pack("{sb si}", "loosely", found.loosely, "text_limit",
                                            found.text_left ? SEARCHED_REPORTS : 0));
 }

@@ -88,23 +88,22 @@ static int compare_keys(const void *first, const void *second)
 }
 
 /* A line that no signature kept, such as a harness's frame, stands for all of its report's
- * failures. Returns whether older reports were left unread. */
-static gboolean add_by_text(Store *store, const SearchQuery *query, const char *project,
-                            GArray *keys)
+ * failures, unless `known` has one of them. Returns whether older reports were left unread. */
+static gboolean find_by_text(Store *store, const SearchQuery *query, const char *project,
+                             GArray *known, GArray *found)
 {
-    g_autoptr(GArray) spelled = g_array_copy(keys);
-    g_array_sort(spelled, compare_keys);
+    g_array_sort(known, compare_keys);
     g_autoptr(GPtrArray) ids = search_failed_reports(store, project, SEARCHED_REPORTS + 1);
     for (guint i = 0; i < MIN(ids->len, SEARCHED_REPORTS); i++) {
         if (!search_report_text(store, ids->pdata[i], text_fits, (void *)query))
             continue;
         g_autoptr(GArray) own = search_keys_of_report(store, ids->pdata[i]);
-        gboolean found = FALSE;
-        for (guint j = 0; j < own->len && !found; j++)
-            found =
-                g_array_binary_search(spelled, &g_array_index(own, gint64, j), compare_keys, NULL);
-        if (!found)
-            g_array_append_vals(keys, own->data, own->len);
+        gboolean has_known = FALSE;
+        for (guint j = 0; j < own->len && !has_known; j++)
+            has_known =
+                g_array_binary_search(known, &g_array_index(own, gint64, j), compare_keys, NULL);
+        if (!has_known)
+            g_array_append_vals(found, own->data, own->len);
     }
     return ids->len > SEARCHED_REPORTS;
 }
@@ -123,8 +122,12 @@ FoundWords find_words(Store *store, const SearchQuery *query, const char *projec
     g_autoptr(GArray) fitting = keys_new();
     g_autoptr(GArray) near = keys_new();
     search_each_words(store, sift_words, &(Sieve){query, fitting, near, 0});
-    if (fitting->len)
-        return (FoundWords){keys_to_json(fitting), FALSE, FALSE};
-    gboolean text_left = add_by_text(store, query, project, near);
-    return (FoundWords){keys_to_json(near), TRUE, text_left};
+    GArray *keys = fitting->len ? fitting : near;
+    g_autoptr(GArray) in_text = keys_new();
+    FoundWords found = {.loosely = !fitting->len};
+    if (found.loosely || search_query_is_a_line(query))
+        found.text_left = find_by_text(store, query, project, keys, in_text);
+    found.keys = keys_to_json(g_array_append_vals(keys, in_text->data, in_text->len));
+    found.keys_by_text = keys_to_json(in_text);
+    return found;
 }

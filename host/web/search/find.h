@@ -4,7 +4,7 @@
 #include "store/database.h"
 #include "web/search/search_query.h"
 
-/* Where no failure's own words fit, the text of this many of the newest failed reports is read. */
+/* Beside the failures' own words, the text of this many of the newest failed reports is read. */
 enum { SEARCHED_REPORTS = 5000 };
 
 /* The ids of the reports that the line names by its id, its number or its address. */
@@ -18,6 +18,7 @@ FoundTitles find_titles(Store *store, const SearchQuery *query, const char *proj
 
 typedef struct {
     char *keys;         /* of SearchWords, as a JSON list */
+    char *keys_by_text; /* those of them that only a report's text led to */
     gboolean loosely;   /* no failure's own words have all of the query */
     gboolean text_left; /* older reports' text was not read */
 } FoundWords;

@@ -108,6 +108,11 @@ void search_query_free(SearchQuery *query)
     g_free(query);
 }
 
+gboolean search_query_is_a_line(const SearchQuery *query)
+{
+    return strchr(query->line, ' ') || query->extracted->len;
+}
+
 static gboolean has_all(const char *text, const GPtrArray *terms,
                         char *(*find)(const char *text, const char *term))
 {

@@ -10,6 +10,8 @@ SearchQuery *search_query_new(const char *line, const GPtrArray *signatures);
 void search_query_free(SearchQuery *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchQuery, search_query_free)
 
+/* Whether it is more than a bare word. */
+gboolean search_query_is_a_line(const SearchQuery *query);
 /* Whether a failure's SearchWords have each term, or all that extraction read in the query. */
 gboolean search_query_fits_words(const SearchQuery *query, const char *words);
 /* The longest line of SearchWords that the query spells out with additions, as a log's line spells
