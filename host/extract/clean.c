@@ -27,11 +27,11 @@ PATTERN(glued_fence, "```(?=\\S+\\s+\\S)|(?<=[^\\s`])```\\s*$");
 
 /* They nest in any order. The group is set by an error's flag. */
 PATTERN(service_prefix,
-        "^(?:```)?(?:(?:[^\\t]*+\\t[^\\t]*+\\t)?(?:\xEF\xBB\xBF)?" ISO_TIME /* Actions, by gh too */
-        "(?: std(?:out|err) [FP]| \\d\\d[OE]\\+?)?(?: |\\r?$|(?<=\\+))"     /* Kubernetes, GitLab */
-        "|\\[" ISO_TIME "\\] ?|\\d\\d:\\d\\d:\\d\\d (?= *\\S)"              /* Jenkins */
-        "|#\\d+ \\d+\\.\\d+(?: |\\r?$)|[a-z][\\w.-]*[_-]\\d+ +\\| ?"        /* Docker, Compose */
-        "|\\[pod/[^\\] ]+\\] "                                              /* kubectl */
+        "^(?:```)?(?:(?:\xEF\xBB\xBF)?" ISO_TIME                        /* Actions */
+        "(?: std(?:out|err) [FP]| \\d\\d[OE]\\+?)?(?: |\\r?$|(?<=\\+))" /* Kubernetes, GitLab */
+        "|\\[" ISO_TIME "\\] ?|\\d\\d:\\d\\d:\\d\\d (?= *\\S)"          /* Jenkins */
+        "|#\\d+ \\d+\\.\\d+(?: |\\r?$)|[a-z][\\w.-]*[_-]\\d+ +\\| ?"    /* Docker, Compose */
+        "|\\[pod/[^\\] ]+\\] "                                          /* kubectl */
         "|(\\Q" ERROR_FLAG "\\E)){1,8}");
 
 static const char *skip_escape(const char *at, const char *end)
@@ -265,6 +265,8 @@ static gsize restore_escapes(char *text, gsize length)
 {
     const char *end = text + length;
     char *out = memchr(text, '^', length);
+    while (out && (end - out < 3 || out[1] != '[' || out[2] != '['))
+        out = memchr(out + 1, '^', end - out - 1);
     for (const char *at = out; at && at < end;) {
         const char *escape = memmem(at, end - at, "^[[", 3);
         gsize kept = (escape ? escape : end) - at;
@@ -283,12 +285,24 @@ gsize clean_for_triggers(char *text, gsize length)
     return replace_hard_spaces(text, remove_escapes(text, restore_escapes(text, length)));
 }
 
+/* GitHub's command-line tool puts the job and the step, each with a tab, before a time stamp. */
+static const char *skip_job_and_step(const char *raw, const char *end)
+{
+    PATTERN(stamp, "^(?:\xEF\xBB\xBF)?" ISO_TIME);
+    const char *first = memchr(raw, '\t', end - raw);
+    const char *second = first ? memchr(first + 1, '\t', end - first - 1) : NULL;
+    return second && pattern_find_in(&stamp, second + 1, end - second - 1, 0, NULL) ? second + 1
+                                                                                    : raw;
+}
+
 gboolean clean_line(const char *raw, gsize length, GString *cleaned)
 {
+    const char *end = raw + length;
+    raw = skip_job_and_step(raw, end);
     Groups prefix;
-    gboolean prefixed = pattern_find_in(&service_prefix, raw, length, 0, &prefix);
+    gboolean prefixed = pattern_find_in(&service_prefix, raw, end - raw, 0, &prefix);
     g_string_truncate(cleaned, 0);
-    decode(raw + (prefixed ? prefix.end[0] : 0), raw + length, cleaned);
+    decode(raw + (prefixed ? prefix.end[0] : 0), end, cleaned);
     if (strstr(cleaned->str, "```")) {
         g_autofree char *unfenced = pattern_replace(&glued_fence, cleaned->str, " ");
         g_string_assign(cleaned, unfenced);

@@ -44,10 +44,12 @@ struct Draft {
     gboolean generic; /* its format says that nothing in it is particular to one bug */
     gboolean stock;   /* its header is that of many bugs, so only its callers tell which */
     int log_offset;   /* of the line that says most, from the one being read */
-    guint depth;      /* frames in the text, kept or not */
-    GPtrArray *places; /* until the rules have chosen the top frame */
-    Place *top;        /* the site, if the text names no other; it is no part of the fingerprint */
-    Draft *cause;      /* owned, and listed before this one */
+    const char *position; /* of that line in the raw text */
+    gboolean prepared;    /* only what its context adds is still to be settled */
+    guint depth;          /* frames in the text, kept or not */
+    GPtrArray *places;    /* until the rules have chosen the top frame */
+    Place *top;   /* the site, if the text names no other; it is no part of the fingerprint */
+    Draft *cause; /* owned, and listed before this one */
 };
 
 /* `kind` is copied, and may be NULL. */

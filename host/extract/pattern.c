@@ -41,8 +41,8 @@ static void scratch_free(void *pointer)
 static Scratch *thread_scratch(void)
 {
     static GPrivate key = G_PRIVATE_INIT(scratch_free);
-    Scratch *scratch = g_private_get(&key);
-    if (!scratch) {
+    static _Thread_local Scratch *scratch; /* quicker to reach than the key, which frees it */
+    if (G_UNLIKELY(!scratch)) {
         scratch = g_new0(Scratch, 1);
         scratch->data = pcre2_match_data_create(MAX_GROUPS, NULL);
         scratch->context = pcre2_match_context_create(NULL);
@@ -67,19 +67,22 @@ static pcre2_code *compile(const char *source, guint32 options, GError **error)
     return NULL;
 }
 
-static const pcre2_code *code_of(Pattern *pattern)
+static const pcre2_code *compile_once(Pattern *pattern)
 {
-    void *code = g_atomic_pointer_get(&pattern->code);
-    if (code)
-        return code;
     g_autoptr(GError) error = NULL;
-    code = compile(pattern->source, 0, &error);
+    void *code = compile(pattern->source, 0, &error);
     if (!code)
         g_error("%s: %s", pattern->source, error->message);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     if (!g_atomic_pointer_compare_and_exchange(&pattern->code, NULL, code))
         pcre2_code_free(code);
     return g_atomic_pointer_get(&pattern->code);
+}
+
+static inline const pcre2_code *code_of(Pattern *pattern)
+{
+    const pcre2_code *code = g_atomic_pointer_get(&pattern->code);
+    return code ? code : compile_once(pattern);
 }
 
 Pattern *pattern_new(const char *source, gboolean counted, GError **error)
@@ -146,8 +149,13 @@ gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize
                          Groups *groups)
 {
     Scratch *scratch = start_search();
-    int count = pcre2_match(code_of(pattern), (PCRE2_SPTR)text, length, from, 0, scratch->data,
-                            scratch->context);
+    const pcre2_code *code = code_of(pattern);
+    int count = from > length ? PCRE2_ERROR_NOMATCH
+                              : pcre2_jit_match(code, (PCRE2_SPTR)text, length, from, 0,
+                                                scratch->data, scratch->context);
+    if (G_UNLIKELY(count == PCRE2_ERROR_JIT_BADOPTION))
+        count =
+            pcre2_match(code, (PCRE2_SPTR)text, length, from, 0, scratch->data, scratch->context);
     scratch->gave_up = count < PCRE2_ERROR_NOMATCH;
     if (scratch->gave_up && scratch->steps && !scratch->too_costly)
         scratch->too_costly = pattern->source;
@@ -155,10 +163,13 @@ gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize
         return count >= 0;
     const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(scratch->data);
     groups->text = text;
-    for (int i = 0; i < MAX_GROUPS; i++, offsets += 2) {
-        gboolean set = (count == 0 || i < count) && offsets[0] != PCRE2_UNSET;
-        groups->start[i] = set ? (int)offsets[0] : -1;
-        groups->end[i] = set ? (int)offsets[1] : -1;
+    memset(groups->start, -1, sizeof groups->start);
+    memset(groups->end, -1, sizeof groups->end);
+    for (int i = 0; i < (count ? count : MAX_GROUPS); i++, offsets += 2) {
+        if (offsets[0] != PCRE2_UNSET) {
+            groups->start[i] = (int)offsets[0];
+            groups->end[i] = (int)offsets[1];
+        }
     }
     return TRUE;
 }

@@ -17,10 +17,13 @@ typedef struct {
     gboolean own;
 } Rule;
 
-enum { REMEMBERED_ANSWERS = 1 << 16 };
+enum { REMEMBERED_ANSWERS = 1 << 15 };
+
+/* Two for each kind of rule: whether it has been tried on the text, and whether it fits. */
+#define ANSWER_BITS (((guint64)1 << 2 * RULE_KINDS) - 1)
 
 struct Rules {
-    _Atomic guint64 *answers; /* a text's hash, whose lowest bit says whether a rule fits it */
+    _Atomic guint64 *answers; /* a text's hash, and ANSWER_BITS */
     GPtrArray *lists[RULE_KINDS];
     Pattern *shipped[RULE_KINDS]; /* each list's rules as one pattern, or NULL if there are none */
     Pattern *own[RULE_KINDS];
@@ -197,20 +200,22 @@ gboolean rules_match(const Rules *rules, RuleKind kind, const char *text)
 {
     if (!text)
         return FALSE;
-    guint64 key = XXH3_64bits_withSeed(text, strlen(text), kind) & ~(guint64)1;
-    _Atomic guint64 *slot = &rules->answers[(key >> 1) % REMEMBERED_ANSWERS];
-    guint64 answer = atomic_load_explicit(slot, memory_order_relaxed);
-    if ((answer & ~(guint64)1) != key) {
-        gboolean fits = rules->shipped[kind] && pattern_find(rules->shipped[kind], text, NULL);
-        if (!fits && rules->own[kind]) {
-            fits = pattern_find(rules->own[kind], text, NULL);
-            if (pattern_gave_up())
-                return FALSE;
-        }
-        answer = key | (guint64)fits;
-        atomic_store_explicit(slot, answer, memory_order_relaxed);
+    guint64 key = XXH3_64bits(text, strlen(text)) & ~ANSWER_BITS;
+    _Atomic guint64 *slot = &rules->answers[(key >> 2 * RULE_KINDS) % REMEMBERED_ANSWERS];
+    guint64 answers = atomic_load_explicit(slot, memory_order_relaxed);
+    guint64 known = (guint64)1 << 2 * kind, fitting = known << 1;
+    if ((answers & ~ANSWER_BITS) != key)
+        answers = key;
+    if (answers & known)
+        return (answers & fitting) != 0;
+    gboolean fits = rules->shipped[kind] && pattern_find(rules->shipped[kind], text, NULL);
+    if (!fits && rules->own[kind]) {
+        fits = pattern_find(rules->own[kind], text, NULL);
+        if (pattern_gave_up())
+            return FALSE;
     }
-    return (answer & 1) != 0;
+    atomic_store_explicit(slot, answers | known | (fits ? fitting : 0), memory_order_relaxed);
+    return fits;
 }
 
 char *rules_rename(const Rules *rules, char *name)

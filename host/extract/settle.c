@@ -201,7 +201,7 @@ static char *summary_of(const Signature *signature)
     return g_string_free(summary, FALSE);
 }
 
-void draft_settle(Draft *draft, const Rules *rules)
+void draft_prepare(Draft *draft, const Rules *rules)
 {
     Signature *signature = draft->signature;
     settle_frames(draft, rules);
@@ -213,16 +213,31 @@ void draft_settle(Draft *draft, const Rules *rules)
     }
     if (signature->module)
         signature->module = rules_rename(rules, signature->module);
-    char **texts[] = {&signature->kind,    &signature->message, &signature->file,
-                      &signature->module,  &signature->test,    &signature->platform,
-                      &signature->version, &signature->gc,      &signature->machine};
+    char **texts[] = {&signature->kind, &signature->message, &signature->file, &signature->module};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         settle_text(texts[i]);
     if (!signature->subsystem)
         signature->subsystem = g_strdup(find_subsystem(signature, rules));
-    signature->generic = is_generic(draft, rules);
     g_free(signature->fingerprint);
-    signature->fingerprint = fingerprint_of(draft, rules);
+    /* With no site and no frames, the fingerprint may depend on the test. */
+    signature->fingerprint =
+        signature->file || signature->frames->len ? fingerprint_of(draft, rules) : NULL;
+    draft->prepared = TRUE;
+}
+
+void draft_settle(Draft *draft, const Rules *rules)
+{
+    Signature *signature = draft->signature;
+    if (!draft->prepared)
+        draft_prepare(draft, rules);
+    draft->prepared = FALSE;
+    char **context[] = {&signature->test, &signature->platform, &signature->version, &signature->gc,
+                        &signature->machine};
+    for (gsize i = 0; i < G_N_ELEMENTS(context); i++)
+        settle_text(context[i]);
+    signature->generic = is_generic(draft, rules);
+    if (!signature->fingerprint)
+        signature->fingerprint = fingerprint_of(draft, rules);
 }
 
 void draft_summarise(Draft *draft)

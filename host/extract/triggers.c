@@ -1,6 +1,9 @@
 #include "extract/triggers.h"
 
 #include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 /* Only every second place of a text is looked up, by a hash of the four bytes there. So a literal
  * is filed twice: under its rarest four bytes at an even place in it, and at an odd one. */
@@ -9,13 +12,14 @@ enum {
     STEP = 2,
     HASH_BITS = 17,
     WORDS = 1 << (HASH_BITS - 5),
-    PROBES = 8,
+    BLOCK = 32,
 };
 
 typedef struct {
     const char *text;
+    guint32 gram;
     int length;
-    int gram_at;
+    int place;  /* of the gram in the text */
     guint next; /* in the same bucket; 0 ends the chain */
     guint owner;
 } Entry;
@@ -26,11 +30,20 @@ struct Triggers {
     GArray *entries;
 };
 
-static inline guint32 hash_at(const char *bytes)
+/* Only half of a gram's last byte counts, so that few grams stand for any byte there. */
+static const guint32 gram_mask = GUINT32_FROM_LE(0x0FFFFFFF);
+static const guint32 multiplier = 0x9E3779B1U;
+
+static inline guint32 gram_at(const char *bytes)
 {
     guint32 gram;
     memcpy(&gram, bytes, GRAM);
-    return gram * 0x9E3779B1U >> (32 - HASH_BITS);
+    return gram & gram_mask;
+}
+
+static inline guint32 hash_at(const char *bytes)
+{
+    return gram_at(bytes) * multiplier >> (32 - HASH_BITS);
 }
 
 Triggers *triggers_new(void)
@@ -46,6 +59,7 @@ void triggers_free(Triggers *triggers)
     g_free(triggers);
 }
 
+/* Whole words recur in any text, so four bytes that span two words are rarer. */
 static int gram_rarity(const char *gram)
 {
     static const char common_first[] = " 0e1t2aos/.inr:-lcdu_pm";
@@ -53,6 +67,8 @@ static int gram_rarity(const char *gram)
     for (int i = 0; i < GRAM; i++) {
         const char *place = strchr(common_first, gram[i]);
         score += place ? (int)(place - common_first) : g_ascii_islower(gram[i]) ? 26 : 32;
+        if (i && g_ascii_isalpha(gram[i]) != g_ascii_isalpha(gram[i - 1]))
+            score += i == GRAM / 2 ? 45 : 30;
     }
     return score;
 }
@@ -60,6 +76,7 @@ static int gram_rarity(const char *gram)
 static void file_entry(Triggers *triggers, const char *gram, Entry entry)
 {
     guint32 hash = hash_at(gram), bucket = hash / 32;
+    entry.gram = gram_at(gram);
     entry.next = triggers->buckets[bucket];
     triggers->buckets[bucket] = triggers->entries->len;
     triggers->filled[bucket] |= 1U << hash % 32;
@@ -75,12 +92,12 @@ void triggers_add(Triggers *triggers, const char *literal, guint owner)
         for (int at = parity; at + GRAM <= length; at += STEP)
             if (gram_rarity(literal + at) > gram_rarity(literal + best))
                 best = at;
-        file_entry(triggers, literal + best, (Entry){literal, length, best, 0, owner});
+        file_entry(triggers, literal + best, (Entry){literal, 0, length, best, 0, owner});
     }
     /* The shortest has no four bytes at an odd place, so it is filed with each that may follow. */
-    for (int byte = 0; length == GRAM && byte <= G_MAXUINT8; byte++)
+    for (int byte = 0; length == GRAM && byte <= 0x0F; byte++)
         file_entry(triggers, (char[]){literal[1], literal[2], literal[3], (char)byte},
-                   (Entry){literal, length, 1, 0, owner});
+                   (Entry){literal, 0, length, 1, 0, owner});
 }
 
 static void add_owner(GArray *owners, guint owner)
@@ -93,15 +110,16 @@ static void add_owner(GArray *owners, guint owner)
 }
 
 /* Whether a literal's filed bytes are at `at`. `owners` may be NULL. */
-static gboolean confirm(const Triggers *triggers, const char *start, const char *at,
-                        const char *end, GArray *owners)
+static inline gboolean confirm(const Triggers *triggers, const char *start, const char *at,
+                               const char *end, GArray *owners)
 {
     gboolean found = FALSE;
     for (guint i = triggers->buckets[hash_at(at) / 32]; i;) {
         const Entry *entry = &g_array_index(triggers->entries, Entry, i);
-        if (at - start >= entry->gram_at && end - at >= entry->length - entry->gram_at &&
-            at[-entry->gram_at] == *entry->text &&
-            memcmp(at - entry->gram_at, entry->text, entry->length) == 0) {
+        if (entry->gram == gram_at(at) && at - start >= entry->place &&
+            end - at >= entry->length - entry->place && at[-entry->place] == *entry->text &&
+            at[entry->length - entry->place - 1] == entry->text[entry->length - 1] &&
+            memcmp(at - entry->place, entry->text, entry->length) == 0) {
             found = TRUE;
             if (owners)
                 add_owner(owners, entry->owner);
@@ -111,41 +129,70 @@ static gboolean confirm(const Triggers *triggers, const char *start, const char 
     return found;
 }
 
-/* The answer is the lowest bit. */
-static inline guint32 probe(const Triggers *triggers, const char *at)
+/* A search returns the first place confirmed. With `owners`, it gathers them all instead. */
+static const char *search_plainly(const Triggers *triggers, const char *start, const char *at,
+                                  const char *end, GArray *owners)
 {
-    guint32 hash = hash_at(at);
-    return triggers->filled[hash / 32] >> hash % 32;
+    for (; end - at >= GRAM; at += STEP) {
+        guint32 hash = hash_at(at);
+        if (G_UNLIKELY(triggers->filled[hash / 32] >> hash % 32 & 1) &&
+            confirm(triggers, start, at, end, owners) && !owners)
+            return at;
+    }
+    return NULL;
 }
 
-static inline const char *next_candidate(const Triggers *triggers, const char *at, const char *end)
+#ifdef __x86_64__
+/* For each of the eight grams that lie end to end at `at`, a sign bit that says it may be filed. */
+__attribute__((target("avx2"))) static inline __m256i probe_eight(const Triggers *triggers,
+                                                                  const char *at)
 {
-    for (; end - at >= PROBES * STEP + GRAM; at += PROBES * STEP) {
-        guint any = 0;
-#pragma GCC unroll 8
-        for (int i = 0; i < PROBES; i++)
-            any |= probe(triggers, at + i * STEP);
-        if (any & 1)
-            break;
+    __m256i products = _mm256_mullo_epi32(
+        _mm256_and_si256(_mm256_loadu_si256((const void *)at), _mm256_set1_epi32((int)gram_mask)),
+        _mm256_set1_epi32((int)multiplier));
+    __m256i hashes = _mm256_srli_epi32(products, 32 - HASH_BITS);
+    __m256i words =
+        _mm256_i32gather_epi32((const int *)triggers->filled, _mm256_srli_epi32(hashes, 5), 4);
+    return _mm256_sllv_epi32(words, _mm256_andnot_si256(hashes, _mm256_set1_epi32(31)));
+}
+
+__attribute__((target("avx2"))) static const char *
+search_in_blocks(const Triggers *triggers, const char *start, const char *end, GArray *owners)
+{
+    const guint32 sign_bytes = 0x88888888;
+    const char *at = start;
+    for (; end - at >= BLOCK + STEP; at += BLOCK) {
+        /* A bit for each byte of the block that such a gram starts at. */
+        guint32 places =
+            ((guint32)_mm256_movemask_epi8(probe_eight(triggers, at)) & sign_bytes) >> 3 |
+            ((guint32)_mm256_movemask_epi8(probe_eight(triggers, at + STEP)) & sign_bytes) >> 1;
+        for (; places; places &= places - 1) {
+            const char *place = at + __builtin_ctz(places);
+            if (confirm(triggers, start, place, end, owners) && !owners)
+                return place;
+        }
     }
-    for (; end - at >= GRAM; at += STEP)
-        if (probe(triggers, at) & 1)
-            return at;
-    return NULL;
+    return search_plainly(triggers, start, at, end, owners);
+}
+#endif
+
+static const char *search(const Triggers *triggers, const char *start, const char *end,
+                          GArray *owners)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return search_in_blocks(triggers, start, end, owners);
+#endif
+    return search_plainly(triggers, start, start, end, owners);
 }
 
 const char *triggers_find(const Triggers *triggers, const char *start, const char *end)
 {
-    const char *at = start;
-    while ((at = next_candidate(triggers, at, end)) && !confirm(triggers, start, at, end, NULL))
-        at += STEP;
-    return at;
+    return search(triggers, start, end, NULL);
 }
 
 void triggers_in(const Triggers *triggers, const char *text, GArray *owners)
 {
-    const char *end = text + strlen(text) + 1;
     g_array_set_size(owners, 0);
-    for (const char *at = text; (at = next_candidate(triggers, at, end)); at += STEP)
-        confirm(triggers, text, at, end, owners);
+    search(triggers, text, text + strlen(text) + 1, owners);
 }

@@ -1,6 +1,8 @@
 """The shipped crash formats, on the samples of crash_samples.txt."""
 import json
+import os
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -85,3 +87,23 @@ def test_reference_crashes(bot):
     for case, signature in zip(cases, found):
         assert signature.get("frames", [])[:len(case["top_frames"])] == case["top_frames"], case
         assert case.get("message_has", "") in signature.get("message", ""), case
+
+
+def test_a_large_log_gives_the_same_on_one_core_as_on_two(bot):
+    random = Random(1)
+    texts = [text for _, _, text in SAMPLES]
+    texts += ["Running test a_0 ...\n", "a_0_PASSED\n", "##[group]Run make\n", "TILL DOWN: x\n",
+              "Memory: 4k page, physical 16252928k(204800k free)\n"] * 3
+    (bot.folder / "own.format").write_text('format till\ntrigger "TILL DOWN"\nheader TILL DOWN')
+    bot.configure('rules = {"own.format"}')
+    (bot.folder / "log.txt").write_text("".join(
+        random.choice(texts).replace("weigh", f"weigh{n % 40}") + "ok\n" * random.randrange(3000)
+        for n in range(700)))
+    cores = os.sched_getaffinity(0)
+    on_two = bot.json_lines("extract", "--json", "log.txt")
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        on_one = bot.json_lines("extract", "--json", "log.txt")
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert len(on_one) > 50 and on_one == on_two
