@@ -5,6 +5,7 @@
 #   build-fuzz/tests/fuzz/fuzz-NAME -max_total_time=600 NEW-CORPUS-FOLDER SEED-FOLDER
 fuzz_targets = {
   'extract': [[], host],
+  'formats': [[], host],
   'history': [[], host],
   'mail': [mail_sources, mail_dependencies],
   'webhook': [github_sources, github_dependencies],
