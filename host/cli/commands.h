@@ -6,6 +6,7 @@
 
 gboolean command_backup(Invocation *invocation, GError **error);
 gboolean command_check(Invocation *invocation, GError **error);
+gboolean command_digest(Invocation *invocation, GError **error);
 gboolean command_duplicates(Invocation *invocation, GError **error);
 gboolean command_evaluate(Invocation *invocation, GError **error);
 gboolean command_export(Invocation *invocation, GError **error);

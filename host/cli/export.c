@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "model/text.h"
 #include "store/occurrences.h"
+#include "store/passed_runs.h"
 #include "store/replies.h"
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
 static gboolean print_report(Report *report, void *context)
 {
     const Export *export = context;
-    report->rules = g_strdup(export->rules);
+    report->rules = report_is_passed_run(report) ? NULL : g_strdup(export->rules);
     json_auto_t *json = report_to_json(report);
     g_autoptr(Reply) reply = store_reply(export->store, report->id);
     reply_write_keys(reply, json);

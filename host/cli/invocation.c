@@ -137,8 +137,9 @@ Engine *invocation_engine(Invocation *invocation, StoreMode mode, GError **error
         return NULL;
     g_autoptr(Engine) engine =
         engine_new(store, g_steal_pointer(&settings), invocation->log->redactor);
-    return mode == STORE_READ || engine_prepare(engine, FALSE, error) ? g_steal_pointer(&engine)
-                                                                      : NULL;
+    gboolean ready = mode == STORE_READ ? engine_prepare_to_read(engine, error)
+                                        : engine_prepare(engine, FALSE, error);
+    return ready ? g_steal_pointer(&engine) : NULL;
 }
 
 Rules *invocation_rules(Invocation *invocation, GError **error)

@@ -23,6 +23,8 @@ static const Command commands[] = {
     {"check", "check [--offline]", "Test the configuration and each source's access",
      command_check},
     {"triage", "triage [--json] FILE|-|URL|ID", "Print the comment for one report", command_triage},
+    {"digest", "digest [--since 24h|DATE]", "Show the red builds, grouped by failure",
+     command_digest},
     {"duplicates", "duplicates [--project P]", "List the open issues that seem to be one",
      command_duplicates},
     {"import", "import FILE...", "Store history files", command_import},

@@ -1,6 +1,7 @@
 cli_sources = files(
   'backup.c',
   'check.c',
+  'digest.c',
   'duplicates.c',
   'evaluate.c',
   'export.c',

@@ -29,12 +29,9 @@ gboolean command_sync(Invocation *invocation, GError **error)
     if (!text)
         return FALSE;
     g_autoptr(GBytes) body = g_bytes_new_static(text, strlen(text));
-    g_autofree char *headers =
-        g_strconcat("Content-Type: application/json\nX-GitHub-Event: ", event, NULL);
-    const Delivery delivery = {.headers = headers, .body = body, .requested = TRUE};
     g_autoptr(Bot) bot = bot_new(config, database, invocation->log->redactor, FALSE, error);
     if (!bot)
         return FALSE;
     bot_catch_signals(bot);
-    return sync_run(bot, event ? &delivery : NULL, error);
+    return sync_run(bot, event, body, error);
 }

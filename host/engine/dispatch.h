@@ -4,16 +4,17 @@
 #include "engine/engine.h"
 
 typedef struct {
-    CmAction action; /* points into the fields below */
+    CmAction action;
     OutboxItem *item;
-    char *target;
-    char *url;
-    char *comment_id;
-    char *text;
-    char *advice;
-    char *digest;
-    gboolean counts_toward_cap;
+    gboolean searched; /* the bot has just looked for its own comment or issue, */
+    gboolean found;    /* and it was there */
+
+    const char *digest; /* of a comment that is edited in place */
     gboolean has_recurrences;
+    gboolean counts_toward_cap;
+    const char *deed;            /* names what is to be done only once; may be NULL */
+    gboolean cannot_be_repeated; /* so its deed counts as done from the first try */
+    GPtrArray *texts;            /* owns what the fields above point to */
 } Dispatch;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "engine/meter.h"
 #include "model/timestamp.h"
+#include "store/filings.h"
 #include "store/journal.h"
 #include "store/progress.h"
 
@@ -106,11 +107,21 @@ gboolean engine_prepare(Engine *engine, gboolean serving, GError **error)
         store_watch_source(engine->store, policy->source, policy->post, engine->configured_at);
         if (!policy->post)
             outbox_clear(engine->store, policy->source);
+        filings_change_mode(engine->store, policy->source, policy->post);
         projects_apply_source_privacy(engine, policy);
     }
     projects_configure(engine);
     queues_retry_now(engine->store);
     return store_commit(engine->store, error);
+}
+
+gboolean engine_prepare_to_read(Engine *engine, GError **error)
+{
+    if (!store_is_copy(engine->store) && renewal_facts_are_current(engine->store))
+        return TRUE;
+    engine->writer = TRUE;
+    return store_turn_to_copy(engine->store, error) && renewal_start(engine, error) &&
+           engine_catch_up(engine, error);
 }
 
 gboolean engine_reconfigure(Engine *engine, EngineSettings *settings, GError **error)
@@ -183,9 +194,13 @@ Step engine_step(Engine *engine, gboolean respond, GError **error)
 {
     gint64 deadline = g_get_monotonic_time() + STEP_MICROSECONDS;
     store_begin(engine->store);
+    if (respond)
+        refresh_stale(engine, !engine->serving);
     Step step = advance_indexes(engine, deadline) ? STEP_INDEXING : STEP_IDLE;
     if (step == STEP_IDLE && respond)
         step = triage_pending(engine, deadline);
+    if (step == STEP_IDLE && respond)
+        builds_review_filings(engine);
     if (step == STEP_IDLE && engine->serving && renewal_advance(engine, deadline))
         step = STEP_RENEWING;
     if (!commit_step(engine, error))

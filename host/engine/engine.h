@@ -33,6 +33,8 @@ Weights *engine_weights(Engine *engine);
 /* For a writer, before anything else: brings what is stored into line with the settings. If it
  * is `serving`, engine_step does the slow part later. */
 gboolean engine_prepare(Engine *engine, gboolean serving, GError **error);
+/* For a reader: if an older version wrote the database, brings a temporary copy up to date. */
+gboolean engine_prepare_to_read(Engine *engine, GError **error);
 /* Takes new settings, and prepares again. */
 gboolean engine_reconfigure(Engine *engine, EngineSettings *settings, GError **error);
 /* From any thread: what extraction should use now. The caller unrefs both. */

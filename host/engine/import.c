@@ -7,6 +7,7 @@
 #include "store/history_file.h"
 #include "store/journal.h"
 #include "store/occurrences.h"
+#include "store/passed_runs.h"
 
 enum { CHUNK_LINES = 64, CHUNK_BYTES = 1 << 20, CHUNKS_PER_CORE = 4 };
 
@@ -61,6 +62,8 @@ static void prepare_chunk(void *pointer, void *context)
         line->report = history_file_parse(import->file, line->text, line->number, &chunk->error);
         if (!line->report)
             break;
+        if (report_is_passed_run(line->report))
+            continue;
         if (g_strcmp0(line->report->rules, rules_digest(rules)) != 0)
             extract_report(rules, NULL, line->report);
         g_clear_pointer(&line->report->rules, g_free);
@@ -119,6 +122,12 @@ static gboolean store_reply_keys(Store *store, const Line *line, GError **error)
 static void store_line(Engine *engine, const Line *line)
 {
     Store *store = engine->store;
+    if (report_is_passed_run(line->report)) {
+        passes_store(engine, line->report);
+        return;
+    }
+    if (line->report->kind == REPORT_BUILD)
+        passed_runs_remove(store, line->report->id);
     g_autoptr(Report) stored = store_head(store, line->report->id);
     if (stored) {
         merge(engine, stored, line);

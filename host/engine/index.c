@@ -44,7 +44,7 @@ Index *index_open(Store *store, Audience audience, Weights *weights)
     Index *index = g_new0(Index, 1);
     index->view = (StoreView){store, audience};
     index->weights = weights_ref(weights);
-    if (!store_path(store)) {
+    if (!store_path(store) || store_is_copy(store)) {
         start_again(index);
         return index;
     }

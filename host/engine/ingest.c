@@ -6,7 +6,9 @@
 #include "model/timestamp.h"
 #include "store/corrections.h"
 #include "store/listings.h"
+#include "store/passed_runs.h"
 #include "store/progress.h"
+#include "store/runs.h"
 
 enum { DAYS_TO_TRIAGE = 2 };
 
@@ -15,8 +17,9 @@ typedef struct {
     Store *store;
     const Origin *origin;
     const Policy *policy;
-    GHashTable *touched;    /* ids of the reports to refresh */
-    gboolean backfilled[2]; /* by Audience */
+    GHashTable *touched;       /* ids of the reports to refresh */
+    GHashTable *pull_requests; /* those whose comment may have to change */
+    gboolean backfilled[2];    /* by Audience */
 } Batch;
 
 static const char *text_at(const json_t *event, const char *key)
@@ -71,8 +74,10 @@ static gboolean put_piece(Batch *batch, const char *report, const char *id, cons
     json_auto_t *after = piece_to_json(piece);
     if (json_equal(before, after))
         return TRUE;
-    if (!attachment || !json_object_get(event, "signatures"))
-        extract_piece(batch->engine->settings->rules, batch->engine->known, piece);
+    if (!attachment || !json_object_get(event, "signatures")) {
+        g_autoptr(Report) head = attachment ? store_head(batch->store, report) : NULL;
+        extract_piece_of(batch->engine->settings->rules, batch->engine->known, head, piece);
+    }
     store_put_piece(batch->store, report, piece);
     batch->engine->text_deleted |= before != NULL;
     touch(batch, report);
@@ -122,13 +127,18 @@ static gboolean same_head(const Report *first, const Report *second)
     return json_equal(first_json, second_json);
 }
 
-static void put_head(Batch *batch, Report *report, const Report *stored, gboolean own_signatures)
+static void adopt(Batch *batch, Report *report)
 {
-    Engine *engine = batch->engine;
     g_autoptr(Project) project = store_project(batch->store, report->project);
     g_free(report->source);
     report->source = g_strdup(batch->policy->source);
     report->private |= batch->policy->private || project->private;
+}
+
+static void put_head(Batch *batch, Report *report, const Report *stored, gboolean own_signatures)
+{
+    Engine *engine = batch->engine;
+    adopt(batch, report);
     estimate_triage_time(report, !stored);
     gboolean rewritten = !stored || !same_text(report, stored);
     if (rewritten || own_signatures) {
@@ -144,6 +154,16 @@ static void put_head(Batch *batch, Report *report, const Report *stored, gboolea
     known_note_change(engine, report);
     engine->text_deleted |= stored && rewritten;
     touch(batch, report->id);
+    if (stored && stored->private != report->private)
+        refresh_report(engine, report->id, REFRESH_LIVE);
+}
+
+static void put_passed_run(Batch *batch, Report *run)
+{
+    adopt(batch, run);
+    if (passes_store(batch->engine, run) && run->pull_request &&
+        batch->policy->comment_on_pull_requests)
+        g_hash_table_add(batch->pull_requests, g_strdup(run->pull_request));
 }
 
 static gboolean on_report(Batch *batch, const json_t *event, GError **error)
@@ -159,6 +179,12 @@ static gboolean on_report(Batch *batch, const json_t *event, GError **error)
         return FALSE;
     if (was_deleted(batch, report->id, NULL, MAX(report->created_at, report->updated_at)))
         return TRUE;
+    if (report_is_passed_run(report)) {
+        put_passed_run(batch, report);
+        return TRUE;
+    }
+    if (!stored && report->kind == REPORT_BUILD)
+        passed_runs_remove(batch->store, report->id);
     if (!stored || report->updated_at >= stored->updated_at)
         put_head(batch, report, stored, json_object_get(event, "signatures") != NULL);
     else if (batch->origin->requested)
@@ -176,7 +202,8 @@ static gboolean on_attachment(Batch *batch, const json_t *event, GError **error)
 {
     const char *report = text_at(event, "report");
     g_autoptr(GPtrArray) links = links_of_report(batch->store, report);
-    if (batch->origin->link && !names_contain(links, batch->origin->link))
+    if ((batch->origin->link && !names_contain(links, batch->origin->link)) ||
+        passed_runs_contain(batch->store, report))
         return TRUE;
     return put_piece(batch, report, text_at(event, "id"), event, TRUE, error);
 }
@@ -190,6 +217,7 @@ static gboolean on_delete(Batch *batch, const json_t *event, G_GNUC_UNUSED GErro
     if (!piece) {
         known_note_change(batch->engine, report);
         store_remove_report(batch->store, id);
+        passed_runs_remove(batch->store, id);
         store_remove_counts(batch->store, id);
         if (report)
             store_pend_reports_naming(batch->store, id);
@@ -223,6 +251,14 @@ static gboolean on_command(Batch *batch, const json_t *event, G_GNUC_UNUSED GErr
     commands_run(batch->engine, text_at(event, "report"), text_at(event, "id"),
                  text_at(event, "text"));
     touch(batch, text_at(event, "report"));
+    return TRUE;
+}
+
+static gboolean on_head(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
+{
+    const char *id = text_at(event, "pull_request");
+    if (runs_note_head(batch->store, id, text_at(event, "commit"), timestamp_now()))
+        g_hash_table_add(batch->pull_requests, g_strdup(id));
     return TRUE;
 }
 
@@ -264,6 +300,7 @@ static const struct {
     {"move", {"report", "to"}, on_move},
     {"rename", {"project", "to"}, on_rename},
     {"command", {"report", "id", "text"}, on_command},
+    {"head", {"pull_request", "commit"}, on_head},
     {"project", {"project"}, on_project},
     {"backfill", {NULL}, on_backfill},
     {"cursor", {"key"}, on_cursor},
@@ -297,9 +334,16 @@ static void apply_or_set_aside(Batch *batch, const json_t *event)
 static void refresh_touched(Batch *batch)
 {
     g_autoptr(GPtrArray) ordered = listing_oldest_first(batch->store, batch->touched);
-    for (guint i = 0; i < ordered->len; i++)
-        refresh_report(batch->engine, ordered->pdata[i],
-                       batch->origin->requested ? REFRESH_REQUESTED : REFRESH_LIVE);
+    for (guint i = 0; i < ordered->len; i++) {
+        if (batch->origin->requested)
+            refresh_report(batch->engine, ordered->pdata[i], REFRESH_REQUESTED);
+        else
+            refresh_report_soon(batch->engine, ordered->pdata[i]);
+    }
+    GHashTableIter place;
+    g_hash_table_iter_init(&place, batch->pull_requests);
+    for (void *id; g_hash_table_iter_next(&place, &id, NULL);)
+        builds_offer_pull_request_comment(batch->engine, id);
 }
 
 gboolean engine_submit(Engine *engine, const Origin *origin, const char *events, GError **error)
@@ -309,8 +353,9 @@ gboolean engine_submit(Engine *engine, const Origin *origin, const char *events,
     if (!json_is_array(list))
         return fail(error, ERROR_INPUT, "the plugin submitted no JSON array: %s", syntax.text);
     g_autoptr(GHashTable) touched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Batch batch = {engine, engine->store, origin, engine_policy(engine, origin->source), touched,
-                   {0}};
+    g_autoptr(GHashTable) pulls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Batch batch = {engine,  engine->store, origin, engine_policy(engine, origin->source),
+                   touched, pulls,         {0}};
     if (!batch.policy)
         return fail(error, ERROR_INPUT, "the source is no longer configured");
     store_begin(engine->store);

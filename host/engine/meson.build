@@ -3,6 +3,7 @@ host_sources += files(
   'ask.c',
   'commands.c',
   'decisions.c',
+  'digest.c',
   'dispatch.c',
   'engine.c',
   'failure_table.c',
@@ -11,6 +12,7 @@ host_sources += files(
   'ingest.c',
   'known.c',
   'meter.c',
+  'passes.c',
   'projects.c',
   'reader.c',
   'refresh.c',
@@ -20,3 +22,4 @@ host_sources += files(
   'upkeep.c',
   'verdict.c',
 )
+subdir('actions')

@@ -5,8 +5,10 @@
 
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/filings.h"
 #include "store/journal.h"
 #include "store/listings.h"
+#include "store/passed_runs.h"
 #include "store/progress.h"
 
 static void put_project(Engine *engine, const Project *project)
@@ -15,8 +17,11 @@ static void put_project(Engine *engine, const Project *project)
     journal_record_project(engine->store, project);
 }
 
-static void set_privacy(Engine *engine, const GPtrArray *ids, gboolean private)
+/* A NULL project or source stands for any. */
+static void set_privacy(Engine *engine, const char *project, const char *source, gboolean private)
 {
+    g_autoptr(GPtrArray) ids =
+        (private ? listing_public : listing_private)(engine->store, project, source);
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Report) report = store_head(engine->store, ids->pdata[i]);
         if (!report)
@@ -26,7 +31,7 @@ static void set_privacy(Engine *engine, const GPtrArray *ids, gboolean private)
         refresh_report(engine, report->id, REFRESH_SILENT);
     }
     /* Kept triages may name what is now private, or have drawn on what still is. */
-    if (ids->len) {
+    if (passed_runs_set_privacy(engine->store, project, source, private) || ids->len) {
         store_forget_triages(engine->store);
         refresh_after_history(engine, AUDIENCE_PUBLIC);
     }
@@ -54,10 +59,7 @@ gboolean projects_ingest(Engine *engine, const Policy *policy, const json_t *eve
     put_project(engine, project);
     if (project->private == was_private)
         return TRUE;
-    g_autoptr(GPtrArray) ids = project->private
-                                   ? listing_public(engine->store, name, NULL)
-                                   : listing_private(engine->store, name, policy->source);
-    set_privacy(engine, ids, project->private);
+    set_privacy(engine, name, project->private ? NULL : policy->source, project->private);
     return TRUE;
 }
 
@@ -83,8 +85,7 @@ void projects_apply_source_privacy(Engine *engine, const Policy *policy)
     g_autoptr(GPtrArray) links = links_fetched_by(engine->store, policy->source);
     for (guint i = 0; i < links->len; i++)
         hide_linked_pieces(engine, links->pdata[i]);
-    g_autoptr(GPtrArray) ids = listing_public(engine->store, NULL, policy->source);
-    set_privacy(engine, ids, TRUE);
+    set_privacy(engine, NULL, policy->source, TRUE);
 }
 
 static void copy_configured_parts(Project *project, const Project *configured)
@@ -191,6 +192,8 @@ void projects_rename(Engine *engine, const Policy *policy, const char *name, con
     if (g_str_equal(name, to) || (!ids->len && !project->source))
         return;
     store_rename_watches(store, name, to);
+    passed_runs_rename_project(store, name, to);
+    filings_rename_project(store, name, to);
     store_remove_project(store, name);
     journal_forget_project(store, name);
     g_free(project->project);

@@ -9,15 +9,22 @@
 #include "store/occurrences.h"
 #include "store/progress.h"
 
-enum { MAX_LINKS = 10, MAX_LINK_BYTES = 2000 };
+enum {
+    MAX_LINKS = 10,
+    MAX_LINK_BYTES = 2000,
+    PIECES_REFRESHED_AT_ONCE = 32,
+    IDLE_PARTS_PER_REFRESH = 9
+};
 
 gboolean report_is_new(Engine *engine, const Report *report, const Reply *reply)
 {
     if (report->kind == REPORT_CHANGE || !report->source)
         return FALSE;
+    /* A build that was still running when the watch began is new. */
+    gint64 time = report->kind == REPORT_BUILD ? MAX(report->created_at, report->updated_at)
+                                               : report->created_at;
     return reply->requested ||
-           report->created_at >=
-               store_watched_since(engine->store, report->source, report->project);
+           time >= store_watched_since(engine->store, report->source, report->project);
 }
 
 static int compare_names(const void *first, const void *second)
@@ -183,8 +190,30 @@ void refresh_report(Engine *engine, const char *id, RefreshMode mode)
     refresh_reply(engine, report, reply, mode);
 }
 
+void refresh_report_soon(Engine *engine, const char *id)
+{
+    if (store_has_more_pieces(engine->store, id, PIECES_REFRESHED_AT_ONCE))
+        store_mark_stale(engine->store, id);
+    else
+        refresh_report(engine, id, REFRESH_LIVE);
+}
+
+void refresh_stale(Engine *engine, gboolean now)
+{
+    gint64 start = g_get_monotonic_time();
+    if (!now && start < engine->next_stale_refresh)
+        return;
+    g_autoptr(GPtrArray) ids = store_take_stale(engine->store);
+    for (guint i = 0; i < ids->len; i++)
+        refresh_report(engine, ids->pdata[i], REFRESH_LIVE);
+    gint64 end = g_get_monotonic_time();
+    if (ids->len)
+        engine->next_stale_refresh = end + IDLE_PARTS_PER_REFRESH * (end - start);
+}
+
 void refresh_after_history(Engine *engine, Audience audience)
 {
+    refresh_stale(engine, TRUE);
     journal_settle(engine->store, audience);
     store_pend_open_reports(engine->store, audience,
                             timestamp_now() - RECURRENCE_DAYS * SECONDS_PER_DAY);

@@ -2,8 +2,6 @@
  * how far that has come, so a stop loses nothing. */
 #include "engine/state.h"
 
-#include <string.h>
-
 #include "engine/meter.h"
 #include "model/text.h"
 #include "store/journal.h"
@@ -29,7 +27,7 @@ static void extract_again(Engine *engine, const char *id)
         Piece *piece = report->pieces->pdata[i];
         g_autoptr(GPtrArray) claims = piece->claims;
         piece->claims = names_new();
-        extract_piece(rules, engine->known, piece);
+        extract_piece_of(rules, engine->known, report, piece);
         for (guint j = 0; piece->attachment && j < claims->len; j++)
             names_add(piece->claims, claims->pdata[j]);
         store_put_piece(engine->store, id, piece);
@@ -83,6 +81,12 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
     return TRUE;
 }
 
+gboolean renewal_facts_are_current(Store *store)
+{
+    g_autofree char *done = store_note(store, DONE);
+    return !done || g_str_has_suffix(done, " " G_STRINGIFY(FACT_VERSION));
+}
+
 gboolean renewal_is_under_way(Store *store)
 {
     g_autofree char *wanted = store_note(store, WANTED);
@@ -108,7 +112,7 @@ gboolean renewal_start(Engine *engine, GError **error)
         set_next_key(store, last);
     }
     /* Old signatures will do for a while, but the matcher cannot read another version's facts. */
-    gboolean can_wait = engine->serving && done && g_str_has_suffix(done, strrchr(current, ' '));
+    gboolean can_wait = engine->serving && done && renewal_facts_are_current(store);
     g_auto(Meter) meter = meter_start("extracting");
     while (renewal_advance(engine, G_MAXINT64) && !can_wait) {
         if (!store_commit(store, error))

@@ -27,10 +27,12 @@ static gboolean is_closed(const Report *report)
 Wording *wording_for(Engine *engine, const Report *report, const Reply *reply)
 {
     const Policy *policy = engine_policy(engine, report->source);
-    if (!policy || !policy->can_publish || reply->quiet || reply->comment_deleted ||
-        is_closed(report))
+    if (!policy || !policy_offers(policy, CM_CREATE_COMMENT) || reply->quiet ||
+        reply->comment_deleted || is_closed(report))
         return NULL;
-    gboolean is_new = report_is_new(engine, report, reply);
+    /* An issue that the bot filed says it all already. */
+    gboolean is_own = report->body && g_str_has_prefix(report->body, MARKER_START) && report->bot;
+    gboolean is_new = !is_own && report_is_new(engine, report, reply);
     if (!is_new && !(policy->recurrences_on_backlog && report->kind == REPORT_ISSUE))
         return NULL;
     const char *said = policy->post ? reply->sent : reply->printed;
@@ -155,30 +157,17 @@ static void offer_act(Engine *engine, const Report *report, OutboxAction type,
                                     .source = report->source});
 }
 
-const Policy *pull_request_policy(Engine *engine, const Report *build, char **project)
-{
-    *project = g_strndup(build->pull_request, strcspn(build->pull_request, "#"));
-    g_autoptr(Project) home = store_project(engine->store, *project);
-    const Policy *policy = engine_policy(engine, home->source);
-    return policy && policy->post && build->private <= home->private ? policy : NULL;
-}
-
 static void offer_acts(Engine *engine, const Report *report, const Reply *reply,
                        const Advice *advice)
 {
     const Policy *policy = engine_policy(engine, report->source);
     const Triage *triage = advice->triages->pdata[0];
     if (policy && policy->post && report->kind == REPORT_ISSUE && !reply->frozen) {
-        offer_act(engine, report, OUTBOX_LABEL, triage->components, policy->label_above);
-        offer_act(engine, report, OUTBOX_ASSIGN, triage->assignees, policy->assign_above);
+        if (policy_offers(policy, CM_ADD_LABEL))
+            offer_act(engine, report, OUTBOX_LABEL, triage->components, policy->label_above);
+        if (policy_offers(policy, CM_ASSIGN))
+            offer_act(engine, report, OUTBOX_ASSIGN, triage->assignees, policy->assign_above);
     }
-    g_autofree char *project = NULL;
-    const Policy *forge =
-        report->pull_request ? pull_request_policy(engine, report, &project) : NULL;
-    if (forge && !advice_is_empty(advice, report))
-        queue(engine, &(OutboxItem){.subject = report->id,
-                                    .destination = report->pull_request,
-                                    .source = forge->source});
 }
 
 static gboolean awaits_links(Engine *engine, const Report *report)
@@ -245,4 +234,6 @@ void respond_to(Engine *engine, const char *id)
     store_put_reply(engine->store, reply);
     if (wanted)
         respond_offer_comment(engine, id, NULL);
+    if (report && report->kind == REPORT_BUILD)
+        builds_respond(engine, report);
 }

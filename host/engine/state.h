@@ -15,6 +15,7 @@ struct Engine {
     gboolean serving;
     gint64 configured_at;
     gint64 next_upkeep;
+    gint64 next_stale_refresh; /* by the monotonic clock */
     gboolean news;
     gboolean text_deleted;
     gint64 cap_logged_at;
@@ -43,6 +44,10 @@ typedef enum {
 } RefreshMode;
 /* Derives the facts, failures and links of a report that was stored, changed or removed. */
 void refresh_report(Engine *engine, const char *id, RefreshMode mode);
+/* The same, but a long thread waits for refresh_stale, so that a run of comments reads it once. */
+void refresh_report_soon(Engine *engine, const char *id);
+/* Unless `now`, it takes at most a tenth of the time. */
+void refresh_stale(Engine *engine, gboolean now);
 gboolean report_is_new(Engine *engine, const Report *report, const Reply *reply);
 /* A digest of the components, assignees and duplicate link that people gave. */
 char *outcome_digest(const Report *report);
@@ -87,14 +92,28 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Wording, wording_free)
 void respond_to(Engine *engine, const char *id);
 /* Prints or queues the comment if it has changed. New recurrences wait for `held_by`'s poll. */
 void respond_offer_comment(Engine *engine, const char *id, const char *held_by);
-/* The policy under which a build's result may stand on its pull request, or NULL. */
-const Policy *pull_request_policy(Engine *engine, const Report *build, char **project);
+
+/* actions/ */
+/* After a failed build's triage: its pull request's comment, filing, a regression's note, a rerun.
+ */
+void builds_respond(Engine *engine, const Report *build);
+void builds_offer_pull_request_comment(Engine *engine, const char *pull_request);
+/* When no triage is pending: decides on the failures that wait to be filed. */
+void builds_review_filings(Engine *engine);
+
+/* passes.c */
+/* Returns whether the run is new. */
+gboolean passes_store(Engine *engine, const Report *run);
+/* Removes some of the runs up to that time, and returns whether more may be left. */
+gboolean passes_expire(Engine *engine, gint64 before);
 
 /* renewal.c */
 /* Extracts every report again if the rules have changed. A server leaves most to its steps. */
 gboolean renewal_start(Engine *engine, GError **error);
 /* Inside a transaction. Returns whether any reports are left. */
 gboolean renewal_advance(Engine *engine, gint64 deadline);
+/* Whether the stored facts are of the version that the matcher reads. */
+gboolean renewal_facts_are_current(Store *store);
 gboolean renewal_is_under_way(Store *store);
 
 /* upkeep.c */

@@ -21,8 +21,8 @@ static void compact_journal(Engine *engine)
 void upkeep_expire_builds(Engine *engine)
 {
     gint64 days = engine->settings->keep_builds_days;
-    g_autoptr(GPtrArray) ids = listing_builds_before(
-        engine->store, days ? timestamp_now() - days * SECONDS_PER_DAY : 0, BUILDS_PER_EXPIRY);
+    gint64 before = days ? timestamp_now() - days * SECONDS_PER_DAY : 0;
+    g_autoptr(GPtrArray) ids = listing_builds_before(engine->store, before, BUILDS_PER_EXPIRY);
     for (guint i = 0; i < ids->len; i++) {
         store_remove_report(engine->store, ids->pdata[i]);
         refresh_report(engine, ids->pdata[i], REFRESH_SILENT);
@@ -30,7 +30,7 @@ void upkeep_expire_builds(Engine *engine)
     if (ids->len)
         g_message("removed the text of %u builds older than %" G_GINT64_FORMAT " days", ids->len,
                   days);
-    if (ids->len == BUILDS_PER_EXPIRY)
+    if (passes_expire(engine, before) || ids->len == BUILDS_PER_EXPIRY)
         engine->next_upkeep = 0;
     else
         compact_journal(engine);

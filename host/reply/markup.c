@@ -17,6 +17,12 @@ const char *markup_marker(CmMarkup markup)
     return markup == CM_MARKUP_MARKDOWN ? COMMENT_MARKER : "[crashmatch]";
 }
 
+char *markup_named_marker(CmMarkup markup, const char *name)
+{
+    return g_strdup_printf(markup == CM_MARKUP_MARKDOWN ? MARKER_START "%s -->" : "[crashmatch %s]",
+                           name);
+}
+
 void write_words(Writer *writer, const char *format, ...)
 {
     va_list arguments;

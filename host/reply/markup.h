@@ -14,6 +14,8 @@ typedef struct {
 
 /* The first line of every comment. */
 const char *markup_marker(CmMarkup markup);
+/* That of an issue or a note, which tells it from the bot's other texts. The caller frees it. */
+char *markup_named_marker(CmMarkup markup, const char *name);
 
 /* The bot's own words. */
 void write_words(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);

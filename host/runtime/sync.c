@@ -146,18 +146,23 @@ static void on_review(Bot *bot, void *context)
     engine_thread_post(bot->thread, JOB_WHEN_IDLE, probe, after_probe, sync);
 }
 
-gboolean sync_run(Bot *bot, const Delivery *event, GError **error)
+gboolean sync_run(Bot *bot, const char *event, GBytes *payload, GError **error)
 {
     g_autoptr(GArray) backlogs = g_array_new(FALSE, TRUE, sizeof(Backlog));
     g_autoptr(GString) failed_sources = g_string_new(NULL);
-    Sync sync = {
-        .bot = bot, .event = event, .backlogs = backlogs, .failed_sources = failed_sources};
+    g_autofree char *headers = NULL;
+    Sync sync = {.bot = bot, .backlogs = backlogs, .failed_sources = failed_sources};
     for (guint i = 0; i < bot->sources->len; i++) {
         const CmSource *source = bot->sources->pdata[i];
         g_array_append_val(backlogs, ((Backlog){.source = source_name(source)}));
-        if (!sync.event_source && source->section->plugin->receive)
-            sync.event_source = source_name(source);
+        if (!event || sync.event_source || !source->section->plugin->receive)
+            continue;
+        sync.event_source = source_name(source);
+        headers = g_strdup_printf("Content-Type: application/json\n%s: %s",
+                                  source->section->plugin->event_header, event);
     }
+    const Delivery delivery = {.headers = headers, .body = payload, .requested = TRUE};
+    sync.event = event ? &delivery : NULL;
     if (event && !sync.event_source)
         return fail(error, ERROR_INPUT, "no configured source takes events");
     bot->on_review = on_review;

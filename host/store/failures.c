@@ -13,7 +13,7 @@ Audience store_widest_audience(Store *store)
     return journal_has_private_facts(store) ? AUDIENCE_PRIVATE : AUDIENCE_PUBLIC;
 }
 
-static Audience stored_audience(Store *store, Audience audience)
+Audience store_stored_audience(Store *store, Audience audience)
 {
     return audience == AUDIENCE_PRIVATE ? store_widest_audience(store) : audience;
 }
@@ -28,7 +28,7 @@ static Failure *read_failure(Store *store, Audience audience, const char *id)
 
 Failure *store_failure(Store *store, Audience audience, const char *id)
 {
-    audience = stored_audience(store, audience);
+    audience = store_stored_audience(store, audience);
     Failure *failure = read_failure(store, audience, id);
     if (failure)
         return failure;
@@ -44,7 +44,7 @@ Failure *store_failure(Store *store, Audience audience, const char *id)
 
 GPtrArray *store_failures_of_report(Store *store, Audience audience, const char *report)
 {
-    audience = stored_audience(store, audience);
+    audience = store_stored_audience(store, audience);
     GPtrArray *failures = failures_new();
     g_autoptr(Rows) rows =
         store_query(store,
@@ -70,7 +70,7 @@ char *store_failure_of_fingerprint(Store *store, Audience audience, const char *
         store,
         "SELECT id FROM (SELECT id FROM members WHERE audience = ? AND fingerprint = ?"
         " LIMIT 1000) GROUP BY id ORDER BY count(*) DESC, id LIMIT 1",
-        "ns", stored_audience(store, audience), fingerprint);
+        "ns", store_stored_audience(store, audience), fingerprint);
 }
 
 char *store_failure_anchor(Store *store, Audience audience, const char *id, char **fingerprint)
@@ -80,7 +80,7 @@ char *store_failure_anchor(Store *store, Audience audience, const char *id, char
                     "SELECT report, fingerprint FROM members JOIN reports ON reports.id = report"
                     " WHERE audience = ? AND members.id = ?"
                     " ORDER BY members.private, members.kind = 'build', time DESC LIMIT 1",
-                    "ns", stored_audience(store, audience), id);
+                    "ns", store_stored_audience(store, audience), id);
     if (!rows_next(row))
         return NULL;
     *fingerprint = g_strdup(rows_text(row, 1));

@@ -6,6 +6,8 @@
 
 /* The audience that sees all that is stored: the private one only once something is private. */
 Audience store_widest_audience(Store *store);
+/* The audience whose rows stand for this one. */
+Audience store_stored_audience(Store *store, Audience audience);
 
 /* The failure with that id, or the one that it was merged into; or NULL. Its `fingerprint` and
  * `summary` are those of an early occurrence. */

@@ -3,11 +3,14 @@
 #include <xxhash.h>
 
 #include "match/matcher.h"
+#include "store/passed_runs.h"
 
 /* Rehearsals are shared among an audience's projects, so that many projects settle quickly. */
 enum { REHEARSAL_BUDGET = 6 * MATCHER_REHEARSALS, LEAST_REHEARSALS = 100 };
 
 #define FACT_COLUMNS "subject, slot, time, private, payload, rehearse, rank, seq"
+/* A passed run has no subject here: its fact is made as it is read. */
+#define PASS_COLUMNS "NULL, NULL, time, private, NULL, 0, rank, seq"
 
 typedef struct {
     gint64 seq;
@@ -102,6 +105,18 @@ void journal_record(Store *store, const char *id, gint64 rank, const GPtrArray *
     record(store, current, rank, facts, rehearse);
 }
 
+gint64 journal_take_number(Store *store)
+{
+    store_run(store, "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'facts'", "");
+    return store_number(store, "SELECT seq FROM sqlite_sequence WHERE name = 'facts'", "");
+}
+
+void journal_withdraw_run(Store *store, const Report *run)
+{
+    const Fact withdrawal = {run->id, SLOT_FILED, run->created_at, run->private, NULL};
+    append(store, &withdrawal, 0, FALSE, NULL);
+}
+
 void journal_record_project(Store *store, const Project *project)
 {
     g_autoptr(GHashTable) current = read_current(store, project->project, TRUE);
@@ -142,10 +157,8 @@ void journal_settle(Store *store, Audience audience)
               "n", audience);
     for (int private = (int)audience; private <= AUDIENCE_PRIVATE; private ++)
         mark_rehearsals(store, private);
-    store_run(store,
-              "UPDATE settlements SET seq = (SELECT ifnull(max(seq), 0) FROM facts),"
-              " epoch = random() WHERE private >= ?",
-              "n", audience);
+    store_run(store, "UPDATE settlements SET seq = ?, epoch = random() WHERE private >= ?", "in",
+              journal_length(store), audience);
 }
 
 gint64 journal_spent_facts(Store *store, Audience audience)
@@ -157,7 +170,10 @@ gint64 journal_spent_facts(Store *store, Audience audience)
 
 gboolean journal_has_private_facts(Store *store)
 {
-    return store_number(store, "SELECT EXISTS (SELECT 1 FROM facts WHERE private)", "") != 0;
+    return store_number(store,
+                        "SELECT EXISTS (SELECT 1 FROM facts WHERE private)"
+                        " OR EXISTS (SELECT 1 FROM passed_runs WHERE private)",
+                        "") != 0;
 }
 
 gboolean journal_filed_in_order(Store *store, const Report *report)
@@ -167,6 +183,8 @@ gboolean journal_filed_in_order(Store *store, const Report *report)
                "SELECT seq > (SELECT seq FROM settlements WHERE private = ?2)"
                " AND NOT EXISTS (SELECT 1 FROM facts later NOT INDEXED WHERE later.seq > filed.seq"
                "  AND later.time < filed.time AND later.private <= ?2)"
+               " AND NOT EXISTS (SELECT 1 FROM passed_runs later NOT INDEXED"
+               "  WHERE later.seq > filed.seq AND later.time < filed.time AND later.private <= ?2)"
                " AND NOT EXISTS (SELECT 1 FROM facts early INDEXED BY facts_by_time"
                "  WHERE early.time > filed.time AND early.seq < filed.seq"
                "  AND early.slot = filed.slot AND early.private <= ?2)"
@@ -187,8 +205,17 @@ JournalPlace journal_start(Store *store, Audience audience)
     return place;
 }
 
-static gboolean visit_row(Rows *row, FactVisitor visit, void *context)
+static gboolean visit_passed_run(Store *store, gint64 seq, FactVisitor visit, void *context)
 {
+    g_autoptr(Report) run = passed_run_at(store, seq);
+    g_autoptr(GPtrArray) facts = run ? facts_of_report(run) : NULL;
+    return !facts || visit(facts->pdata[0], FALSE, context);
+}
+
+static gboolean visit_row(Store *store, Rows *row, FactVisitor visit, void *context)
+{
+    if (!rows_text(row, 0))
+        return visit_passed_run(store, rows_number(row, 7), visit, context);
     g_autoptr(GBytes) payload = rows_bytes(row, 4);
     const Fact fact = {.subject = (char *)rows_text(row, 0),
                        .slot = (char *)rows_text(row, 1),
@@ -206,13 +233,15 @@ static gboolean read_settled(Store *store, Audience audience, JournalPlace *plac
         "SELECT " FACT_COLUMNS " FROM facts INDEXED BY facts_by_time"
         " WHERE (time, rank) >= (?1, ?2) AND (time, rank, seq) > (?1, ?2, ?3) AND seq <= ?4"
         " AND private <= ?5 AND payload IS NOT NULL AND replaced_by NOT BETWEEN 1 AND ?4"
-        " ORDER BY time, rank, seq",
+        " UNION ALL SELECT " PASS_COLUMNS " FROM passed_runs INDEXED BY passed_runs_by_time"
+        " WHERE (time, rank) >= (?1, ?2) AND (time, rank, seq) > (?1, ?2, ?3) AND seq <= ?4"
+        " AND private <= ?5 ORDER BY time, rank, seq",
         "iiiin", place->time, place->rank, place->seq, place->settled, audience);
     while (rows_next(rows)) {
         place->time = rows_number(rows, 2);
         place->rank = rows_number(rows, 6);
         place->seq = rows_number(rows, 7);
-        if (!visit_row(rows, visit, context))
+        if (!visit_row(store, rows, visit, context))
             return FALSE;
     }
     /* A failed query ends like a finished one; this tells them apart. */
@@ -228,12 +257,15 @@ gboolean journal_read(Store *store, Audience audience, JournalPlace *place, Fact
         place->time = G_MAXINT64;
         place->seq = place->settled;
     }
-    g_autoptr(Rows) rows = store_query(
-        store, "SELECT " FACT_COLUMNS " FROM facts WHERE seq > ? AND private <= ? ORDER BY seq",
-        "in", place->seq, audience);
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT " FACT_COLUMNS " FROM facts WHERE seq > ?1 AND private <= ?2"
+                    " UNION ALL SELECT " PASS_COLUMNS
+                    " FROM passed_runs WHERE seq > ?1 AND private <= ?2 ORDER BY seq",
+                    "in", place->seq, audience);
     while (rows_next(rows)) {
         place->seq = rows_number(rows, 7);
-        if (!visit_row(rows, visit, context))
+        if (!visit_row(store, rows, visit, context))
             return FALSE;
     }
     return TRUE;
@@ -247,12 +279,18 @@ void journal_read_by_time(Store *store, Audience audience, FactVisitor visit, vo
 
 guint64 journal_mark(Store *store, gint64 seq)
 {
-    g_autofree char *fact = store_text(
-        store, "SELECT subject || slot || time || hex(payload) FROM facts WHERE seq = ?", "i", seq);
+    g_autofree char *fact =
+        store_text(store,
+                   "SELECT subject || slot || time || hex(payload) FROM facts WHERE seq = ?1"
+                   " UNION ALL SELECT time || hex(packed) FROM passed_runs WHERE seq = ?1",
+                   "i", seq);
     return fact ? XXH3_64bits(fact, strlen(fact)) : 0;
 }
 
 gint64 journal_length(Store *store)
 {
-    return store_number(store, "SELECT max(seq) FROM facts", "");
+    return store_number(store,
+                        "SELECT max(seq) FROM (SELECT max(seq) AS seq FROM facts"
+                        " UNION ALL SELECT max(seq) FROM passed_runs)",
+                        "");
 }

@@ -20,6 +20,9 @@ typedef gboolean (*FactVisitor)(const Fact *fact, gboolean rehearse, void *conte
  * `rank` orders facts of one time. `rehearse` marks the filing of a new report. */
 void journal_record(Store *store, const char *id, gint64 rank, const GPtrArray *facts,
                     gboolean rehearse);
+/* A passed run is stored apart, under a number of the journal's. */
+gint64 journal_take_number(Store *store);
+void journal_withdraw_run(Store *store, const Report *run);
 void journal_record_project(Store *store, const Project *project);
 void journal_forget_project(Store *store, const char *name);
 /* Puts the audience's facts in time order, drops replaced ones, and marks the newest reports for

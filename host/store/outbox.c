@@ -3,9 +3,11 @@
 #include "model/timestamp.h"
 
 static const char *const action_names[] = {
-    [OUTBOX_COMMENT] = "comment",
-    [OUTBOX_LABEL] = "label",
-    [OUTBOX_ASSIGN] = "assign",
+    [OUTBOX_COMMENT] = "comment",  [OUTBOX_LABEL] = "label",
+    [OUTBOX_ASSIGN] = "assign",    [OUTBOX_PULL_REQUEST] = "pull request comment",
+    [OUTBOX_FILE_ISSUE] = "issue", [OUTBOX_REGRESSION_NOTE] = "regression note",
+    [OUTBOX_REOPEN] = "reopen",    [OUTBOX_CLOSE_AS_DUPLICATE] = "close as duplicate",
+    [OUTBOX_RERUN] = "rerun",
 };
 
 static OutboxAction action_named(const char *name)
@@ -56,7 +58,8 @@ OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 aft
         store,
         "SELECT key, revision, subject, destination, action, argument, held_by, not_before,"
         " attempts FROM outbox WHERE key > ?3 AND source = ?1 AND max(not_before, retry_at) <= ?2"
-        " AND (held_by IS NULL OR NOT EXISTS (SELECT 1 FROM replies WHERE pending))"
+        " AND (held_by IS NULL OR NOT EXISTS (SELECT 1 FROM replies WHERE pending"
+        " UNION ALL SELECT 1 FROM deliveries WHERE source = held_by AND NOT attempts))"
         " ORDER BY key LIMIT 1",
         "sii", source, now, after);
     if (!rows_next(row))
@@ -116,6 +119,12 @@ gboolean outbox_has_due(Store *store, const char *source, gint64 time, int attem
                         "sin", source, time, attempts) != 0;
 }
 
+gboolean outbox_still_has(Store *store, const OutboxItem *item)
+{
+    return store_number(store, "SELECT 1 FROM outbox WHERE key = ? AND destination = ?", "is",
+                        item->key, item->destination) != 0;
+}
+
 gboolean outbox_has(Store *store, const char *subject, OutboxAction action)
 {
     return store_number(store, "SELECT count(*) FROM outbox WHERE subject = ? AND action = ?", "ss",
@@ -148,4 +157,20 @@ gint64 outbox_posts_in_last_hour(Store *store, const char *source, gint64 now)
 {
     return store_number(store, "SELECT count(*) FROM posts WHERE source = ? AND time > ?", "si",
                         source, now - SECONDS_PER_HOUR);
+}
+
+gboolean deeds_contain(Store *store, const char *deed, gboolean dry)
+{
+    return store_number(store, "SELECT 1 FROM deeds WHERE name = ? AND dry <= ?", "sn", deed,
+                        dry) != 0;
+}
+
+void deeds_add(Store *store, const char *deed, gboolean dry)
+{
+    store_run(store, "REPLACE INTO deeds VALUES (?, ?)", "sn", deed, dry);
+}
+
+void deeds_remove(Store *store, const char *deed)
+{
+    store_run(store, "DELETE FROM deeds WHERE name = ?", "s", deed);
 }

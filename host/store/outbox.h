@@ -4,7 +4,17 @@
 
 #include "store/database.h"
 
-typedef enum { OUTBOX_COMMENT, OUTBOX_LABEL, OUTBOX_ASSIGN } OutboxAction;
+typedef enum {
+    OUTBOX_COMMENT,
+    OUTBOX_LABEL,
+    OUTBOX_ASSIGN,
+    OUTBOX_PULL_REQUEST,
+    OUTBOX_FILE_ISSUE,
+    OUTBOX_REGRESSION_NOTE,
+    OUTBOX_REOPEN,
+    OUTBOX_CLOSE_AS_DUPLICATE,
+    OUTBOX_RERUN,
+} OutboxAction;
 
 /* One item stands for each subject, destination, action and argument. */
 typedef struct {
@@ -13,9 +23,9 @@ typedef struct {
     char *subject;     /* what it is about */
     char *destination; /* where it is written */
     OutboxAction action;
-    char *argument; /* a label or a login; NULL is stored as "" */
+    char *argument; /* such as a label or a login; NULL is stored as "" */
     char *source;
-    char *held_by; /* it waits until this source has finished its poll */
+    char *held_by; /* it waits until all that this source is reading has been triaged */
     gint64 not_before;
     int attempts;
 } OutboxItem;
@@ -40,6 +50,8 @@ void outbox_clear(Store *store, const char *source);
 
 /* Whether an item that has failed fewer than `attempts` times is due by `time`. */
 gboolean outbox_has_due(Store *store, const char *source, gint64 time, int attempts);
+/* Whether the item is there, with the same destination. */
+gboolean outbox_still_has(Store *store, const OutboxItem *item);
 gboolean outbox_has(Store *store, const char *subject, OutboxAction action);
 void outbox_count(Store *store, const char *source, gint64 *queued, gint64 *failed);
 /* The source's oldest waiting actions. */
@@ -47,3 +59,8 @@ json_t *outbox_list(Store *store, const char *source, int most);
 
 void outbox_count_post(Store *store, const char *source, gint64 now);
 gint64 outbox_posts_in_last_hour(Store *store, const char *source, gint64 now);
+
+/* Names of what is to be done only once, and has been; or with `dry`, has been printed. */
+gboolean deeds_contain(Store *store, const char *deed, gboolean dry);
+void deeds_add(Store *store, const char *deed, gboolean dry);
+void deeds_remove(Store *store, const char *deed);

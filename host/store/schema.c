@@ -131,6 +131,39 @@ static const char *const format_2[] = {
     "CREATE TABLE passing_logs (key INTEGER PRIMARY KEY, source TEXT, job TEXT, digest TEXT,"
     " UNIQUE (source, job));",
 
+    /* `seq` is a number in the journal. `id` and `pull_request` are hashes, and `packed` is the rest
+     * of the run's JSON, deflated against the job's `example`. */
+    "CREATE TABLE jobs (key INTEGER PRIMARY KEY, project TEXT, name TEXT, source TEXT,"
+    " example TEXT NOT NULL);"
+    "CREATE INDEX jobs_by_name ON jobs (project, name, source);"
+    "CREATE TABLE passed_runs (seq INTEGER PRIMARY KEY, id INTEGER, time INTEGER, rank INTEGER,"
+    " private INTEGER, pull_request INTEGER, job INTEGER, packed BLOB NOT NULL);"
+    "CREATE INDEX passed_runs_by_id ON passed_runs (id);"
+    "CREATE INDEX passed_runs_by_time ON passed_runs (time, rank);"
+    "CREATE INDEX passed_runs_by_pull_request ON passed_runs (pull_request) WHERE pull_request;"
+    "CREATE INDEX passed_runs_private ON passed_runs (private) WHERE private;"
+    "INSERT INTO sqlite_sequence SELECT 'facts', 0"
+    " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'facts');",
+
+    /* A pull request's comment is about all its runs, and no longer about one build. */
+    "CREATE INDEX reports_by_pull_request ON reports"
+    " (iif(json_valid(head), head ->> 'pull_request', NULL), created_at) WHERE kind = 'build';"
+    "CREATE TABLE heads (key INTEGER PRIMARY KEY, pull_request TEXT, head TEXT, time INTEGER);"
+    "CREATE INDEX heads_by_pull_request ON heads (pull_request);"
+    "UPDATE replies SET pending = max(pending, 2) WHERE report IN"
+    " (SELECT subject FROM outbox WHERE subject <> destination);"
+    "UPDATE OR REPLACE outbox SET subject = destination, action = 'pull request comment'"
+    " WHERE subject <> destination;",
+
+    "CREATE TABLE filings (key INTEGER PRIMARY KEY, failure TEXT NOT NULL UNIQUE, audience INTEGER,"
+    " project TEXT, source TEXT, tracker TEXT, dry INTEGER, requested INTEGER, noticed_at INTEGER,"
+    " due_at INTEGER, decided_at INTEGER, topic TEXT, issue TEXT);"
+    "CREATE INDEX filings_by_topic ON filings (topic, due_at);"
+    "CREATE INDEX filings_by_time ON filings (project, decided_at);"
+    "CREATE TABLE deeds (name TEXT PRIMARY KEY, dry INTEGER) WITHOUT ROWID;"
+    /* Long threads whose facts wait to be derived again. */
+    "CREATE TABLE stale_reports (id TEXT PRIMARY KEY) WITHOUT ROWID;",
+
     NULL,
 };
 /* clang-format on */

@@ -2,6 +2,7 @@
 
 #include "extract/known_issues.h"
 #include "model/text.h"
+#include "store/passed_runs.h"
 
 static json_t *parse_column(Rows *query, int column)
 {
@@ -131,11 +132,31 @@ void store_move_report(Store *store, const char *id, const char *to)
         ("UPDATE OR REPLACE outbox SET destination = ?2, revision = revision + 1"
          " WHERE destination = ?1"),
         "UPDATE OR REPLACE commands SET report = ?2 WHERE report = ?1",
+        "UPDATE filings SET issue = ?2 WHERE issue = ?1",
         "UPDATE OR REPLACE links SET report = ?2 WHERE report = ?1",
         "DELETE FROM deletions WHERE report = ?2 AND report <> ?1",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(statements); i++)
         store_run(store, statements[i], "ss", id, to);
+}
+
+gboolean store_has_more_pieces(Store *store, const char *report, int count)
+{
+    return store_number(store, "SELECT 1 FROM pieces WHERE report = ? LIMIT 1 OFFSET ?", "sn",
+                        report, count) != 0;
+}
+
+void store_mark_stale(Store *store, const char *id)
+{
+    store_run(store, "INSERT OR IGNORE INTO stale_reports VALUES (?)", "s", id);
+}
+
+GPtrArray *store_take_stale(Store *store)
+{
+    GPtrArray *ids = store_names(store, "SELECT id FROM stale_reports", "");
+    if (ids->len)
+        store_run(store, "DELETE FROM stale_reports", "");
+    return ids;
 }
 
 Piece *store_piece(Store *store, const char *report, const char *id)
@@ -184,11 +205,15 @@ void store_each_report(Store *store, Audience audience, ReportVisitor visit, voi
 {
     g_autoptr(Rows) rows =
         store_query(store,
-                    "SELECT id, comment_id IS NOT NULL FROM reports LEFT JOIN replies"
-                    " ON report = id ORDER BY created_at, key",
-                    "");
+                    "SELECT id, comment_id IS NOT NULL, created_at, key, 0 FROM reports"
+                    " LEFT JOIN replies ON report = id UNION ALL SELECT NULL, 0, time, rank, seq "
+                    "FROM passed_runs"
+                    " WHERE private <= ? ORDER BY 3, 4, 5",
+                    "n", audience);
     while (rows_next(rows)) {
-        g_autoptr(Report) report = store_report(store, rows_text(rows, 0), audience);
+        const char *id = rows_text(rows, 0);
+        g_autoptr(Report) report =
+            id ? store_report(store, id, audience) : passed_run_at(store, rows_number(rows, 4));
         if (!report)
             continue;
         report->comment_id = rows_number(rows, 1) ? "" : NULL;
@@ -213,7 +238,8 @@ gboolean store_knows_project(Store *store, const char *name)
 {
     return store_number(store,
                         "SELECT EXISTS (SELECT 1 FROM projects WHERE name = ?1)"
-                        " OR EXISTS (SELECT 1 FROM reports WHERE project = ?1)",
+                        " OR EXISTS (SELECT 1 FROM reports WHERE project = ?1)"
+                        " OR EXISTS (SELECT 1 FROM jobs WHERE project = ?1)",
                         "s", name) != 0;
 }
 

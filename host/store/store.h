@@ -29,6 +29,11 @@ void store_remove_counts(Store *store, const char *id);
 /* Gives every row about a report its new id. The head must then be put again. */
 void store_move_report(Store *store, const char *id, const char *to);
 
+/* Notes that what is derived from a report is behind; and gives all such ids, forgetting them. */
+void store_mark_stale(Store *store, const char *id);
+GPtrArray *store_take_stale(Store *store);
+
+gboolean store_has_more_pieces(Store *store, const char *report, int count);
 Piece *store_piece(Store *store, const char *report, const char *id);
 void store_put_piece(Store *store, const char *report, const Piece *piece);
 void store_remove_piece(Store *store, const char *report, const char *id);
@@ -37,7 +42,8 @@ void store_remove_piece(Store *store, const char *report, const char *id);
 void store_note_deletion(Store *store, const char *report, const char *piece, gint64 time);
 gint64 store_deletion_time(Store *store, const char *report, const char *piece);
 
-/* Calls `visit` on each report that the audience may see, oldest first, until it returns FALSE. */
+/* Calls `visit` on each report and passed run that the audience may see, oldest first, until
+ * it returns FALSE. */
 typedef gboolean (*ReportVisitor)(Report *report, void *context);
 void store_each_report(Store *store, Audience audience, ReportVisitor visit, void *context);
 

@@ -151,6 +151,8 @@ static json_t *gather(Request *request, GError **error)
     if (data && !request->visit.wants_json)
         json_object_update_new(data, form_context(request));
     store_commit(request->visit.store, *error ? NULL : error);
+    if (store_is_damaged(request->visit.store))
+        engine_thread_note_damage(request->bot->thread);
     return *error ? NULL : json_incref(data);
 }
 

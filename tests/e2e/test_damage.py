@@ -32,7 +32,8 @@ def test_the_health_check_fails_once_a_read_has(bot):
     bot.configure("")
     bot.run("import", bot.write_history([issue(1, "Alder", comments=[{"body": "Again."}])]))
     zero_first_page_of(bot.database, "pieces")
-    for path, body in [("/api/triage", {"body": new_report("Alder")})]:
+    for path, body in [("/api/triage", {"body": new_report("Alder")}),
+                       ("/api/report?id=acme/vm%231", None)]:
         bot.serve()
         assert call(bot.url, path, body)[0] >= 500
         wait_for(lambda: call(bot.url, "/healthz")[0] == 503, "the health check to fail")

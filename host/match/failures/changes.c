@@ -95,7 +95,7 @@ guint matcher_visit_changes(Matcher *matcher, guint most, const ChangeVisitor *v
         guint32 change = log[FIRST_CHANGE + i];
         if (change & OCCURRENCE_BIT)
             visit_occurrence(matcher, change & ~OCCURRENCE_BIT, visitor);
-        else if (cluster_at(&matcher->catalogue, change)->logged == i)
+        else if (cluster_at(&matcher->catalogue, change)->logged == FIRST_CHANGE + i)
             visit_cluster(matcher, change, visitor);
     }
     return count;

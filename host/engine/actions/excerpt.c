@@ -1,0 +1,57 @@
+/* A stored log is the excerpts of all its failures. Reading it again says which lines are whose. */
+#include "engine/actions/actions.h"
+
+enum { LINES_BEFORE = 2, MOST_LINES = 30 };
+
+static char *lines_between(const char *text, int first, int end)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", end);
+    g_autoptr(GString) excerpt = g_string_new(NULL);
+    for (int number = 1; number < end && lines[number - 1]; number++)
+        if (number >= first && (excerpt->len || *lines[number - 1]))
+            g_string_append_printf(excerpt, "%s\n", lines[number - 1]);
+    return g_strchomp(g_strdup(excerpt->str));
+}
+
+static char *excerpt_in(const Rules *rules, const Report *report, const char *text,
+                        const char *fingerprint)
+{
+    g_autoptr(Piece) log = piece_new();
+    log->attachment = TRUE;
+    log->body = g_strdup(text);
+    extract_piece_of(rules, NULL, report, log);
+    int line = 0;
+    for (guint i = 0; i < log->signatures->len && !line; i++) {
+        const Signature *signature = log->signatures->pdata[i];
+        line = g_str_equal(signature->fingerprint, fingerprint) ? signature->log_line : 0;
+    }
+    int first = line - LINES_BEFORE;
+    int end = line + MOST_LINES;
+    for (guint i = 0; i < log->signatures->len; i++) {
+        int other = ((const Signature *)log->signatures->pdata[i])->log_line;
+        if (other > line)
+            end = MIN(end, other);
+        else if (other < line)
+            first = MAX(first, other + 1);
+    }
+    return line ? lines_between(text, first, end) : NULL;
+}
+
+/* The text with most of the stack: a crash file, before the console that names its first frame. */
+char *excerpt_of(const Rules *rules, const Report *report, const Signature *signature)
+{
+    const char *best = report->evidence ? report->evidence : report->body;
+    guint most = 0;
+    for (guint i = 0; i < report->pieces->len; i++) {
+        const Piece *piece = report->pieces->pdata[i];
+        for (guint j = 0; piece->body && j < piece->signatures->len; j++) {
+            const Signature *own = piece->signatures->pdata[j];
+            if (own->frames->len + 1 > most &&
+                g_str_equal(own->fingerprint, signature->fingerprint)) {
+                best = piece->body;
+                most = own->frames->len + 1;
+            }
+        }
+    }
+    return best ? excerpt_in(rules, report, best, signature->fingerprint) : NULL;
+}

@@ -1,0 +1,27 @@
+/* Adds a component's label, or assigns a person. */
+#include "engine/actions/actions.h"
+
+#include "model/text.h"
+
+/* The bot's choice is noted before it is made, so that it is never taken for a person's. */
+static gboolean plan(Engine *engine, const Policy *policy, Dispatch *dispatch)
+{
+    const OutboxItem *item = dispatch->item;
+    gboolean label = item->action == OUTBOX_LABEL;
+    g_autoptr(Report) report = store_head(engine->store, item->subject);
+    g_autoptr(Reply) reply = store_reply(engine->store, item->subject);
+    if (!report || (label ? policy->label_above : policy->assign_above) <= 0 || reply->frozen ||
+        report->closed_at || reply->quiet ||
+        (label ? report->components : report->assignees)->len ||
+        !report_is_new(engine, report, reply))
+        return FALSE;
+    names_add(label ? report->bot_components : report->bot_assignees, item->argument);
+    store_put_head(engine->store, report);
+    dispatch->action.type = label ? CM_ADD_LABEL : CM_ASSIGN;
+    dispatch->action.url = dispatch_keep(dispatch, g_strdup(report->url));
+    dispatch->action.marker = markup_marker(policy->markup);
+    dispatch->action.text = item->argument;
+    return TRUE;
+}
+
+const ActionKind label_action = {plan, NULL};

@@ -1,0 +1,129 @@
+#include "store/filings.h"
+
+#include "store/failures.h"
+
+#define SELECT_FILINGS                                                                             \
+    "SELECT failure, audience, project, source, tracker, dry, requested, noticed_at, due_at,"      \
+    " decided_at, topic, issue FROM filings"
+
+void filing_free(Filing *filing)
+{
+    if (!filing)
+        return;
+    g_free(filing->failure);
+    g_free(filing->project);
+    g_free(filing->source);
+    g_free(filing->tracker);
+    g_free(filing->topic);
+    g_free(filing->issue);
+    g_free(filing);
+}
+
+static Filing *read_next(Rows *rows)
+{
+    if (!rows_next(rows))
+        return NULL;
+    Filing *filing = g_new(Filing, 1);
+    *filing = (Filing){.failure = g_strdup(rows_text(rows, 0)),
+                       .audience = (Audience)rows_number(rows, 1),
+                       .project = g_strdup(rows_text(rows, 2)),
+                       .source = g_strdup(rows_text(rows, 3)),
+                       .tracker = g_strdup(rows_text(rows, 4)),
+                       .dry = rows_number(rows, 5) != 0,
+                       .requested = rows_number(rows, 6) != 0,
+                       .noticed_at = rows_number(rows, 7),
+                       .due_at = rows_number(rows, 8),
+                       .decided_at = rows_number(rows, 9),
+                       .topic = g_strdup(rows_text(rows, 10)),
+                       .issue = g_strdup(rows_text(rows, 11))};
+    return filing;
+}
+
+static GPtrArray *read_all(Rows *rows)
+{
+    GPtrArray *filings = g_ptr_array_new_with_free_func((GDestroyNotify)filing_free);
+    for (Filing *filing; (filing = read_next(rows));)
+        g_ptr_array_add(filings, filing);
+    return filings;
+}
+
+Filing *filings_find(Store *store, const char *failure)
+{
+    g_autoptr(Rows) row = store_query(store, SELECT_FILINGS " WHERE failure = ?", "s", failure);
+    return read_next(row);
+}
+
+GPtrArray *filings_of_topic(Store *store, const char *topic)
+{
+    g_autoptr(Rows) rows =
+        store_query(store, SELECT_FILINGS " WHERE topic = ? ORDER BY key", "s", topic);
+    return read_all(rows);
+}
+
+GPtrArray *filings_waiting(Store *store, gint64 now)
+{
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    SELECT_FILINGS " WHERE topic IS NULL AND project = (SELECT project FROM filings"
+                                   " WHERE topic IS NULL AND due_at <= ?) ORDER BY key",
+                    "i", now);
+    return read_all(rows);
+}
+
+Filing *filings_shared_since(Store *store, const char *project, gint64 time)
+{
+    g_autoptr(Rows) row = store_query(
+        store,
+        SELECT_FILINGS " WHERE project = ? AND decided_at >= ? AND topic LIKE '" BURST_TOPIC "%'",
+        "si", project, time);
+    return read_next(row);
+}
+
+void filings_put(Store *store, const Filing *filing)
+{
+    store_run(store,
+              "REPLACE INTO filings VALUES ((SELECT key FROM filings WHERE failure = ?1),"
+              " ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "snsssnniiiss", filing->failure, filing->audience, filing->project, filing->source,
+              filing->tracker, filing->dry, filing->requested, filing->noticed_at, filing->due_at,
+              filing->decided_at, filing->topic, filing->issue);
+}
+
+void filings_remove(Store *store, const char *failure)
+{
+    store_run(store, "DELETE FROM filings WHERE failure = ?", "s", failure);
+}
+
+void filings_rename_project(Store *store, const char *project, const char *to)
+{
+    store_run(store, "UPDATE filings SET project = ?2 WHERE project = ?1", "ss", project, to);
+    store_run(store,
+              "UPDATE OR REPLACE outbox SET destination = ?2, revision = revision + 1"
+              " WHERE destination = ?1",
+              "ss", project, to);
+}
+
+void filings_change_mode(Store *store, const char *tracker, gboolean posting)
+{
+    store_run(store, "DELETE FROM filings WHERE tracker = ? AND dry = ? AND issue IS NULL", "sn",
+              tracker, posting);
+}
+
+gint64 filings_count_issues(Store *store, const char *project, gint64 since)
+{
+    return store_number(store,
+                        "SELECT count(DISTINCT topic) FROM filings WHERE project = ?"
+                        " AND decided_at > ? AND NOT requested",
+                        "si", project, since);
+}
+
+gint64 filings_count_candidates(Store *store, const Filing *like, gint64 from, gint64 to)
+{
+    return store_number(
+        store,
+        "SELECT count(*) FROM failures WHERE audience = ?1 AND first_seen BETWEEN ? AND ?"
+        " AND state = 'new' AND class <> 'infrastructure' AND NOT generic AND EXISTS (SELECT 1 FROM"
+        " members WHERE audience = ?1 AND members.id = failures.id AND project = ? AND kind = "
+        "'build')",
+        "niis", store_stored_audience(store, like->audience), from, to, like->project);
+}
