@@ -1,4 +1,4 @@
-"""Runs the built bot against the stand-in, opens an issue there, and prints the bot's comment."""
+"""Runs the built bot against the stand-in, acts out a morning there, and prints what it writes."""
 import argparse
 import os
 import re
@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,9 +14,11 @@ from typing import TypeVar
 
 import sample_history
 from forge import Repository
+from sample_builds import Builds
 from stand_in import BOT_LOGIN, TOKEN, WEBHOOK_SECRET, StandIn
 
 PATIENCE_SECONDS = 60
+WIDTH = 100
 CONFIGURATION = """\
 database = "demo.db"
 listen = "127.0.0.1:0"
@@ -25,7 +28,11 @@ github "demo" {{
   repos = {{"{name}"}}
   token_env = "DEMO_TOKEN"
   webhook_secret_env = "DEMO_WEBHOOK_SECRET"
+  workflows = {{"CI"}}
   post = true
+  comment_on_pull_requests = true
+  file_issues = true
+  write_interval_ms = 0
 }}
 """
 
@@ -58,28 +65,63 @@ class Bot:
         self.process.wait()
 
 
-def show_triage(bot: Bot, repository: Repository) -> None:
+def show(markdown: str, tables: bool = True) -> None:
+    """Prints a comment as plain text, less its marker, excerpt and links' addresses."""
+    text = re.sub(r"<!--.*?-->|<details>.*?</details>|</?sub>|```.*?```", "", markdown,
+                  flags=re.DOTALL)
+    text = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", text)
+    text = re.sub(r"(?m)^\|.*\n\|[-|]+$" if tables else r"(?m)^\|.*", "", text)
+    text = re.sub(r"(?m)^\| (.*) \| (.*) \| (.*) \|$", r"- \3. In \2: \1", text)
+    bold = r"\033[1m\1\033[0m" if sys.stdout.isatty() else r"\1"
+    for line in filter(None, re.sub(r"[`\\]", "", text).splitlines()):
+        wrapped = textwrap.fill(line, WIDTH, initial_indent="  | ", subsequent_indent="  |   ",
+                                break_on_hyphens=False)
+        print(re.sub(r"(?s)\*\*(.*?)\*\*", bold, wrapped))
+
+
+def await_comment(bot: Bot, repository: Repository, number: int) -> str:
+    return str(bot.wait_for(lambda: [comment["body"] for comment in repository.comments_on(number)
+                                     if comment["user"]["login"] == BOT_LOGIN], "the comment")[0])
+
+
+def show_duplicate(bot: Bot, repository: Repository) -> None:
     report = sample_history.new_report()
     number = repository.open_issue(**report)
-    print(f"\nA user opens #{number}, \"{report['title']}\":\n")
-    print(*(f"    {line}" for line in report["body"].splitlines()[:9]), "    ...", sep="\n")
-    comments = bot.wait_for(lambda: [comment for comment in repository.comments_on(number)
-                                     if comment["user"]["login"] == BOT_LOGIN], "the comment")
-    print(f"\ncrashmatch comments:\n\n{comments[0]['body']}\n")
+    print(f"\n1. A user opens #{number}, \"{report['title']}\", with a crash log.\n")
+    show(await_comment(bot, repository, number))
+
+
+def show_break(bot: Bot, builds: Builds) -> None:
+    builds.break_main()
+    issue = bot.wait_for(lambda: [issue for issue in list(builds.repository.issues.values())
+                                  if issue["user"]["login"] == BOT_LOGIN], "the filed issue")[0]
+    print(f"\n2. Six changes are merged, and main goes red twice. The bot files "
+          f"#{issue['number']}.\n")
+    show(f"**{issue['title']}**\n{issue['body']}", tables=False)
+
+
+def show_pull_request(bot: Bot, builds: Builds) -> None:
+    number = builds.open_red_pull_request()
+    print(f"\n3. All three jobs of pull request #{number} fail.\n")
+    show(await_comment(bot, builds.repository, number))
 
 
 def run(program: Path, folder: Path, stay: bool) -> None:
     github = StandIn()
     repository = github.create(sample_history.NAME)
     sample_history.populate(repository)
+    builds = Builds(github.actions, repository)
+    builds.populate()
     bot = Bot(program, folder, github.api)
     try:
         address = bot.wait_for_log(r"listening on (http://\S+)").rstrip("/")
         print("The bot has read a made-up project from a stand-in for GitHub on this machine:")
         print("   ", bot.wait_for_log(r"backfill done for (.*)\n"))
         github.webhook_url = f"{address}/hooks/demo"
-        show_triage(bot, repository)
-        print("For a dry run on a real repository:    contrib/quickstart OWNER/REPO")
+        show_duplicate(bot, repository)
+        show_break(bot, builds)
+        show_pull_request(bot, builds)
+        print("\nFor a dry run on a real repository:    contrib/quickstart OWNER/REPO")
         if stay:
             print(f"The dashboard is at {address}/ until you press Ctrl-C.", flush=True)
             bot.process.wait()

@@ -8,6 +8,7 @@ import pytest
 from gitea_fixture import gitea  # noqa: F401
 from github_fixture import MARKER, crash
 from harness import wait_for
+from runs_fixture import ci, feed_folder  # noqa: F401
 
 SECRET = "gitea-webhook-secret"
 NAMES = (f"vm{index}" for index in itertools.count())
@@ -39,7 +40,7 @@ class Project:
     def link(self, number):
         return f"({self.server.web}/{self.name}/issues/{number})"
 
-    def configure(self, options=""):
+    def configure(self, options="", more=""):
         time.sleep(1)  # Gitea's times are whole seconds, and what is filed so far is backlog.
         self.bot.configure(f"""github "gitea" {{
             api = "{self.server.api}"
@@ -50,7 +51,8 @@ class Project:
             poll_seconds = 3600
             post = true
             {options}
-        }}""", GITEA_TOKEN=self.server.token, GITEA_SECRET=SECRET)
+        }}
+        {more}""", GITEA_TOKEN=self.server.token, GITEA_SECRET=SECRET)
 
 
 @pytest.fixture
@@ -142,3 +144,23 @@ def test_the_bot_labels_and_assigns(bot, project):
     issue = project.call("GET", f"/issues/{number}")
     assert [label["name"] for label in issue["labels"]] == ["comp:vm"]
     assert [person["login"] for person in issue["assignees"]] == ["maintainer"]
+
+
+def test_an_issue_is_filed_and_reopened(bot, project, ci):  # noqa: F811
+    def filed():
+        return project.call("GET", "/issues?state=all&created_by=bot")
+    ci.project = project.name
+    project.configure(more=ci.section("file_issues = true\nreopen_issues = true"))
+    ci.sync()
+    for _ in range(2):
+        ci.run("Fresh")
+    ci.sync()
+    (issue,) = filed()
+    assert "find_fresh" in issue["title"]
+
+    project.call("PATCH", f"/issues/{issue['number']}", "maintainer", state="closed")
+    bot.run("sync")
+    ci.run()
+    ci.run("Fresh")
+    ci.sync()
+    assert [each["state"] for each in filed()] == ["open"]

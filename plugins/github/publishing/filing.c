@@ -47,49 +47,14 @@ void filing_find(Flow *flow, json_t *data G_GNUC_UNUSED)
     flow_then(flow, list_own_issues, NULL);
 }
 
-static json_t *list_of(const char *const *names)
+static void on_created(Flow *flow, const Reply *reply, json_t *data G_GNUC_UNUSED)
 {
-    json_t *list = json_array();
-    for (; names && *names; names++)
-        json_array_append_new(list, json_string(*names));
-    return list;
-}
-
-/* Gitea takes names here, and only ids in a new issue. It passes over a name that it lacks. */
-static void label_on_gitea(Flow *flow, const json_t *number, const char *const *labels)
-{
-    g_autofree char *url = issue_path(number, "/labels");
-    json_auto_t *body = json_pack("{so}", "labels", list_of(labels));
-    write_to(flow, (Call){.method = "POST", .url = url, .body = body, .list = TRUE});
-}
-
-static void send_issue(Flow *flow, json_t *issue);
-
-/* An issue matters more than its assignees, one of whom may have left the project. */
-static void on_created(Flow *flow, const Reply *reply, json_t *issue)
-{
-    gboolean invalid = reply->status == HTTP_UNPROCESSABLE || reply->status == HTTP_BAD_REQUEST;
-    if (invalid && json_array_size(json_object_get(issue, "assignees"))) {
-        json_object_del(issue, "assignees");
-        send_issue(flow, issue);
-    } else if (!reply_is_success(reply)) {
+    if (!reply_is_success(reply)) {
         reply_fail(flow, reply);
-    } else {
-        auth_confirm_login(flow, author_of(reply->json));
-        answer_with_issue(flow, reply->json);
-        if (flow->github->gitea && flow->action->labels && *flow->action->labels)
-            label_on_gitea(flow, json_object_get(reply->json, "number"), flow->action->labels);
+        return;
     }
-}
-
-static void send_issue(Flow *flow, json_t *issue)
-{
-    write_to(flow, (Call){.method = "POST",
-                          .url = "/issues",
-                          .body = issue,
-                          .repeats_badly = TRUE,
-                          .handler = on_created,
-                          .data = issue});
+    auth_confirm_login(flow, author_of(reply->json));
+    answer_with_issue(flow, reply->json);
 }
 
 void filing_create(Flow *flow, json_t *data G_GNUC_UNUSED)
@@ -99,11 +64,12 @@ void filing_create(Flow *flow, json_t *data G_GNUC_UNUSED)
     g_autofree char *title =
         g_utf8_substring(whole_title, 0, MIN(g_utf8_strlen(whole_title, -1), MAX_TITLE_CHARACTERS));
     g_autofree char *text = g_utf8_make_valid(action->text, -1);
-    json_auto_t *issue = json_pack("{ssssso}", "title", title, "body", text, "assignees",
-                                   list_of(action->assignees));
-    if (!flow->github->gitea)
-        json_object_set_new(issue, "labels", list_of(action->labels));
-    send_issue(flow, issue);
+    json_auto_t *issue = json_pack("{ssss}", "title", title, "body", text);
+    write_to(flow, (Call){.method = "POST",
+                          .url = "/issues",
+                          .body = issue,
+                          .repeats_badly = TRUE,
+                          .handler = on_created});
 }
 
 static void on_state(Flow *flow, const Reply *reply, json_t *number)
@@ -137,18 +103,24 @@ static void on_original(Flow *flow, const Reply *reply, json_t *number)
     close_as_duplicate_of(flow, number, reply->json);
 }
 
-/* Gitea has no reasons for closing, so the stock label says it. An original that is not in one of
- * these repositories cannot be named. */
+/* Gitea has no reasons for closing, so the label says it. It passes over one that it lacks. */
+static void add_stock_label(Flow *flow, const json_t *number)
+{
+    g_autofree char *url = issue_path(number, "/labels");
+    json_auto_t *body = json_pack("{s[s]}", "labels", "duplicate");
+    write_to(flow, (Call){.method = "POST", .url = url, .body = body, .list = TRUE});
+}
+
+/* An original that is not in one of these repositories cannot be named. */
 void filing_close_as_duplicate(Flow *flow, json_t *number)
 {
-    static const char *const stock_label[] = {"duplicate", NULL};
     Repository *own = flow->repository;
     gint64 original = repository_select_report(flow, flow->action->duplicate_of);
     g_autofree char *url = g_strdup_printf("%s/repos/%s/issues/%" G_GINT64_FORMAT,
                                            flow->github->api, repository_name(flow), original);
     flow->repository = own;
     if (flow->github->gitea)
-        label_on_gitea(flow, number, stock_label);
+        add_stock_label(flow, number);
     if (original && !flow->github->gitea)
         api_call(flow, &(Call){.url = url, .handler = on_original, .data = number});
     else

@@ -139,6 +139,7 @@ static void assign(Flow *flow, json_t *number)
         write_assignees(flow, number, NULL);
 }
 
+/* A build is no issue, and has no place for a comment. It too ends here, with no request. */
 static void act_on_issue(Flow *flow, Step step)
 {
     const char *report = flow->action->report;
@@ -146,7 +147,7 @@ static void act_on_issue(Flow *flow, Step step)
     if (json_integer_value(number))
         flow_then(flow, step, number);
     else
-        flow_fail(flow, CM_GONE, "%s is not in a repository that `repos` names", report);
+        flow_fail(flow, CM_GONE, "%s is not an issue in a repository that `repos` names", report);
 }
 
 static void act_on_project(Flow *flow, Step step)
