@@ -3,8 +3,8 @@
 
 #include "cli/commands.h"
 #include "model/text.h"
+#include "runtime/bot.h"
 #include "runtime/settings.h"
-#include "runtime/source.h"
 #include "store/schema.h"
 
 static void begin_check(CmSource *source, CmTask *task, G_GNUC_UNUSED const void *argument)

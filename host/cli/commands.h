@@ -14,6 +14,7 @@ gboolean command_extract(Invocation *invocation, GError **error);
 gboolean command_import(Invocation *invocation, GError **error);
 gboolean command_replay(Invocation *invocation, GError **error);
 gboolean command_serve(Invocation *invocation, GError **error);
+gboolean command_submit(Invocation *invocation, GError **error);
 gboolean command_suspects(Invocation *invocation, GError **error);
 gboolean command_sync(Invocation *invocation, GError **error);
 gboolean command_train(Invocation *invocation, GError **error);

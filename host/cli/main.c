@@ -27,6 +27,8 @@ static const Command commands[] = {
      command_digest},
     {"duplicates", "duplicates [--project P]", "List the open issues that seem to be one",
      command_duplicates},
+    {"submit", "submit --server URL --job J", "Send a CI run and its logs to the bot",
+     command_submit},
     {"import", "import FILE...", "Store history files", command_import},
     {"export", "export", "Print the database as a history", command_export},
     {"backup", "backup FILE", "Copy the database, even while the bot runs", command_backup},

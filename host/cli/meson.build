@@ -8,6 +8,8 @@ cli_sources = files(
   'extract.c',
   'import.c',
   'serve.c',
+  'submit.c',
+  'submit_body.c',
   'suspects.c',
   'sync.c',
   'triage.c',

@@ -5,7 +5,7 @@
 #include "engine/ask.h"
 #include "model/error.h"
 #include "model/text.h"
-#include "runtime/source.h"
+#include "runtime/bot.h"
 #include "store/gzip.h"
 #include "store/listings.h"
 

@@ -2,11 +2,12 @@
 
 #include <signal.h>
 
+#include "runtime/lane_types.h"
+#include "runtime/services.h"
 #include "runtime/settings.h"
-#include "runtime/source.h"
+#include "runtime/submit_source.h"
 #include "runtime/task.h"
 #include "runtime/transfer.h"
-#include "store/progress.h"
 
 enum { TICK_MILLISECONDS = 100, ACTION_GRACE_MILLISECONDS = 5000 };
 
@@ -17,6 +18,7 @@ struct Setup {
     char *api_token;
     EngineSettings *settings;
     GPtrArray *sources;
+    CmSource *default_submit_source;
     GError *error;
 };
 
@@ -25,6 +27,7 @@ static void setup_free(Setup *setup)
     if (!setup)
         return;
     g_clear_pointer(&setup->sources, g_ptr_array_unref);
+    g_clear_pointer(&setup->default_submit_source, source_unref);
     config_unref(setup->config);
     engine_settings_free(setup->settings);
     g_free(setup->api_token);
@@ -32,6 +35,26 @@ static void setup_free(Setup *setup)
     g_free(setup);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
+
+/* It has no lanes, and is not listed among the sources. */
+static gboolean add_default_submit_source(Setup *setup, GError **error)
+{
+    for (guint i = 0; i < setup->sources->len; i++) {
+        const Section *section = ((CmSource *)setup->sources->pdata[i])->section;
+        if (is_submit_plugin(section->plugin) || g_str_equal(section->name, DEFAULT_SUBMIT_SOURCE))
+            return TRUE;
+    }
+    g_autoptr(Config) config =
+        config_parse(setup->config->path, "submit \"" DEFAULT_SUBMIT_SOURCE "\" {}", error);
+    if (!config)
+        return FALSE;
+    const Section *section = &g_array_index(config->sections, Section, 0);
+    Policy *policy = settings_policy(section);
+    g_ptr_array_add(setup->settings->policies, policy);
+    setup->default_submit_source =
+        source_start(&setup->bot->facilities, plugin_services(), config, section, policy, error);
+    return setup->default_submit_source != NULL;
+}
 
 static Setup *setup_new(Bot *bot, Config *config, GError **error)
 {
@@ -47,13 +70,15 @@ static Setup *setup_new(Bot *bot, Config *config, GError **error)
         redactor_add_secret(bot->redactor, setup->api_token);
     setup->settings = settings_for_engine(config, TRUE, error);
     for (guint i = 0; setup->settings && i < config->sections->len; i++) {
-        CmSource *source = source_start(bot, config, &g_array_index(config->sections, Section, i),
+        CmSource *source = source_start(&bot->facilities, plugin_services(), config,
+                                        &g_array_index(config->sections, Section, i),
                                         setup->settings->policies->pdata[i], error);
         if (!source)
             return NULL;
         g_ptr_array_add(setup->sources, source);
     }
-    return setup->settings ? g_steal_pointer(&setup) : NULL;
+    return setup->settings && add_default_submit_source(setup, error) ? g_steal_pointer(&setup)
+                                                                      : NULL;
 }
 
 static gboolean load_sources(Setup *setup, Store *store, GError **error)
@@ -63,24 +88,35 @@ static gboolean load_sources(Setup *setup, Store *store, GError **error)
     return store_check(store, error);
 }
 
+static void drop_sources(Bot *bot)
+{
+    lanes_clear(&bot->lanes);
+    g_clear_pointer(&bot->sources, g_ptr_array_unref);
+    g_clear_pointer(&bot->default_submit_source, source_unref);
+}
+
 static void put_in_force(Bot *bot, Setup *setup)
 {
-    g_ptr_array_unref(bot->sources);
+    drop_sources(bot);
     config_unref(bot->config);
     g_free(bot->api_token);
     bot->sources = g_steal_pointer(&setup->sources);
     bot->config = g_steal_pointer(&setup->config);
     bot->api_token = g_steal_pointer(&setup->api_token);
+    bot->default_submit_source = g_steal_pointer(&setup->default_submit_source);
+    for (guint i = 0; i < bot->sources->len; i++)
+        for (LaneKind kind = 0; kind < LANE_COUNT; kind++)
+            lanes_add(&bot->lanes, bot->sources->pdata[i], lane_type(kind));
 }
 
 static Lane *lane_at(const Bot *bot, guint place)
 {
-    return &((CmSource *)bot->sources->pdata[place / LANE_COUNT])->lanes[place % LANE_COUNT];
+    return bot->lanes.all->pdata[place];
 }
 
 static guint lane_count(const Bot *bot)
 {
-    return bot->sources->len * LANE_COUNT;
+    return bot->lanes.all->len;
 }
 
 void bot_open_lanes(Bot *bot, LaneKind kind)
@@ -92,15 +128,9 @@ void bot_open_lanes(Bot *bot, LaneKind kind)
                                            [LANE_RECEIVE] = plugin->receive != NULL,
                                            [LANE_FETCH] = plugin->fetch != NULL,
                                            [LANE_PUBLISH] = source->policy->post};
-        source->lanes[kind].open = able[kind];
+        lanes_find(&bot->lanes, source, kind)->open = able[kind];
     }
     bot_review_soon(bot);
-}
-
-void bot_wake_lanes(Bot *bot, LaneKind kind)
-{
-    for (guint i = kind; i < lane_count(bot); i += LANE_COUNT)
-        lane_wake(lane_at(bot, i));
 }
 
 gboolean bot_lanes_rest(const Bot *bot)
@@ -117,7 +147,8 @@ static void wind_down(Bot *bot)
     for (guint i = 0; i < lane_count(bot); i++) {
         Lane *lane = lane_at(bot, i);
         lane->open = FALSE;
-        if (lane->task && (lane->kind != LANE_PUBLISH || uv_now(&bot->loop) >= bot->cancel_at))
+        if (lane->task &&
+            (lane->type->kind != LANE_PUBLISH || uv_now(&bot->loop) >= bot->cancel_at))
             task_cancel(lane->task);
     }
 }
@@ -165,7 +196,7 @@ static void review(Bot *bot)
         bot->on_review(bot, bot->observer);
     if (bot->swapping || !bot_lanes_rest(bot))
         return;
-    if (bot->stopping && servers_rest(bot)) {
+    if (bot->stopping && servers_rest(bot) && !bot->facilities.open_tasks) {
         bot->stopped = TRUE;
     } else if (bot->next_setup && !bot->stopping) {
         bot->swapping = TRUE;
@@ -196,12 +227,21 @@ static void on_tick(uv_timer_t *timer)
 
 static void on_news(void *context)
 {
-    bot_wake_lanes(context, LANE_FETCH);
-    bot_wake_lanes(context, LANE_PUBLISH);
+    const Bot *bot = context;
+    for (guint i = 0; i < lane_count(bot); i++)
+        if (lane_at(bot, i)->type->kind == LANE_FETCH ||
+            lane_at(bot, i)->type->kind == LANE_PUBLISH)
+            lane_wake(lane_at(bot, i));
 }
 
-void bot_note_poll(Bot *bot, Lane *lane)
+static void on_lane_change(void *bot)
 {
+    bot_review_soon(bot);
+}
+
+static void on_lane_poll(Lane *lane, void *context)
+{
+    const Bot *bot = context;
     if (bot->on_poll)
         bot->on_poll(lane, bot->observer);
 }
@@ -222,7 +262,11 @@ Bot *bot_new(Config *config, const char *database, Redactor *redactor, gboolean 
     g_autoptr(Bot) bot = g_new0(Bot, 1);
     uv_loop_init(&bot->loop);
     bot->loop_queue = loop_queue_new(&bot->loop);
-    bot->http = http_client_new(&bot->loop, transfer_finished);
+    bot->facilities = (Facilities){.loop = &bot->loop,
+                                   .loop_queue = bot->loop_queue,
+                                   .http = http_client_new(&bot->loop, transfer_finished),
+                                   .redactor = redactor};
+    bot->lanes = (Lanes){g_ptr_array_new(), on_lane_change, on_lane_poll, bot};
     bot->tick = timer_new(&bot->loop, bot);
     bot->redactor = redactor;
     bot->database = g_strdup(database);
@@ -238,6 +282,8 @@ Bot *bot_new(Config *config, const char *database, Redactor *redactor, gboolean 
         return NULL;
     put_in_force(bot, setup);
     bot->thread = engine_thread_start(bot->engine, bot->loop_queue, on_news, bot);
+    bot->facilities.engine = bot->engine;
+    bot->facilities.thread = bot->thread;
     return g_steal_pointer(&bot);
 }
 
@@ -248,9 +294,10 @@ void bot_free(Bot *bot)
     loop_queue_free(bot->loop_queue);
     g_ptr_array_unref(bot->servers);
     setup_free(bot->next_setup);
-    g_ptr_array_unref(bot->sources);
+    drop_sources(bot);
+    g_ptr_array_unref(bot->lanes.all);
     engine_free(bot->engine);
-    http_client_free(bot->http);
+    http_client_free(bot->facilities.http);
     handle_free(bot->tick);
     for (gsize i = 0; i < G_N_ELEMENTS(bot->signals); i++)
         g_clear_pointer(&bot->signals[i], handle_free);

@@ -1,9 +1,6 @@
 /* The running program: one loop, the engine's thread, and the sources. */
 #pragma once
 
-#include "runtime/config.h"
-#include "runtime/engine_thread.h"
-#include "runtime/http_client.h"
 #include "runtime/http_server.h"
 #include "runtime/lane.h"
 
@@ -13,7 +10,7 @@ typedef struct Setup Setup;
 struct Bot {
     uv_loop_t loop;
     LoopQueue *loop_queue;
-    HttpClient *http;
+    Facilities facilities;
     Engine *engine; /* only through `thread` */
     EngineThread *thread;
     Redactor *redactor;
@@ -21,6 +18,8 @@ struct Bot {
     Config *config;
     char *api_token;
     GPtrArray *sources;
+    CmSource *default_submit_source; /* NULL if the configuration has a `submit` section */
+    Lanes lanes;
     GPtrArray *servers;
     struct Dashboard *dashboard; /* `serve` owns it */
 
@@ -60,7 +59,5 @@ Result bot_run_task(Bot *bot, CmSource *source, void (*begin)(CmSource *, CmTask
 
 CmSource *bot_source(const Bot *bot, const char *name);
 void bot_open_lanes(Bot *bot, LaneKind kind);
-void bot_wake_lanes(Bot *bot, LaneKind kind);
 gboolean bot_lanes_rest(const Bot *bot);
 void bot_review_soon(Bot *bot);
-void bot_note_poll(Bot *bot, Lane *lane);

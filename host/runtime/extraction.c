@@ -9,7 +9,7 @@ enum { PAUSE_BYTES = 4 << 20, RESUME_BYTES = 1 << 20 };
 
 struct CmExtraction {
     CmTask *task;
-    Bot *bot;
+    Facilities *facilities;
     char *name;
     char *job; /* or NULL */
     LogFacts facts;
@@ -51,7 +51,7 @@ static void resume_feeder(CmExtraction *extraction)
 {
     if (extraction->paused && extraction->waiting_bytes <= RESUME_BYTES) {
         extraction->paused = FALSE;
-        loop_queue_post(extraction->bot->loop_queue, tell_drained, extraction);
+        loop_queue_post(extraction->facilities->loop_queue, tell_drained, extraction);
     }
 }
 
@@ -129,7 +129,7 @@ static void after_reading(void *context)
     g_thread_join(extraction->thread);
     if (extraction->facts.make_digest && extraction->digest && extraction->fed &&
         !task_has_ended(extraction->task))
-        engine_thread_post(extraction->bot->thread, JOB_IN_TURN, save_digest, end_reading,
+        engine_thread_post(extraction->facilities->thread, JOB_IN_TURN, save_digest, end_reading,
                            extraction);
     else
         end_reading(extraction);
@@ -152,7 +152,7 @@ static void *read_all(void *context)
     CmExtraction *extraction = context;
     g_autoptr(Rules) rules = NULL;
     g_autoptr(KnownIssues) known = NULL;
-    engine_extraction_tools(extraction->bot->engine, &rules, &known);
+    engine_extraction_tools(extraction->facilities->engine, &rules, &known);
     g_autoptr(Findings) findings =
         extract_stream(rules, known, extraction->name, &extraction->facts, read_block, extraction);
     g_clear_pointer(&extraction->current, g_bytes_unref);
@@ -161,7 +161,7 @@ static void *read_all(void *context)
         extraction->digest = g_steal_pointer(&findings->digest);
     extraction->problem = findings->problems->len ? g_strdup(findings->problems->pdata[0]) : NULL;
     abandon(extraction);
-    loop_queue_post(extraction->bot->loop_queue, after_reading, extraction);
+    loop_queue_post(extraction->facilities->loop_queue, after_reading, extraction);
     return NULL;
 }
 
@@ -178,7 +178,7 @@ static void start_reading(CmExtraction *extraction)
     extraction->started = TRUE;
     task_hold(extraction->task);
     if (extraction->facts.failed)
-        engine_thread_post(extraction->bot->thread, JOB_URGENT, load_digest, start_thread,
+        engine_thread_post(extraction->facilities->thread, JOB_URGENT, load_digest, start_thread,
                            extraction);
     else
         start_thread(extraction);
@@ -201,7 +201,7 @@ CmExtraction *extraction_open(CmTask *task, const char *name)
 {
     CmExtraction *extraction = g_new0(CmExtraction, 1);
     extraction->task = task;
-    extraction->bot = task_source(task)->bot;
+    extraction->facilities = task_source(task)->facilities;
     extraction->name = g_strdup(name ? name : "a log");
     g_mutex_init(&extraction->lock);
     g_cond_init(&extraction->changed);

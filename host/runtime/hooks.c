@@ -3,10 +3,10 @@
 #include <microhttpd.h>
 
 #include "runtime/headers.h"
-#include "runtime/source.h"
 
 typedef struct {
     uv_work_t work;
+    Bot *bot;
     CmSource *source;
     Exchange *exchange;
     gboolean authentic;
@@ -56,7 +56,9 @@ static void acknowledge(void *context)
         } else {
             exchange_answer(arrival->exchange, MHD_HTTP_ACCEPTED, "text/plain", "accepted\n");
             arrival->source->counts.webhooks++;
-            lane_wake(&arrival->source->lanes[LANE_RECEIVE]);
+            Lane *lane = lanes_find(&group->bot->lanes, arrival->source, LANE_RECEIVE);
+            if (lane)
+                lane_wake(lane);
         }
         arrival_free(arrival);
     }
@@ -91,8 +93,8 @@ static void after_verifying(uv_work_t *work, G_GNUC_UNUSED int status)
     Arrival *arrival = work->data;
     CmSource *source = arrival->source;
     if (arrival->authentic) {
-        g_ptr_array_add(source->bot->arrivals, arrival);
-        store_waiting(source->bot);
+        g_ptr_array_add(arrival->bot->arrivals, arrival);
+        store_waiting(arrival->bot);
         return;
     }
     /* Logged at each power of two, so that a stranger cannot fill the log. */
@@ -113,7 +115,7 @@ void hooks_receive(Bot *bot, const char *name, Exchange *exchange)
         return;
     }
     Arrival *arrival = g_new(Arrival, 1);
-    *arrival = (Arrival){.source = source_ref(source), .exchange = exchange};
+    *arrival = (Arrival){.bot = bot, .source = source_ref(source), .exchange = exchange};
     arrival->work.data = arrival;
     uv_queue_work(&bot->loop, &arrival->work, verify, after_verifying);
 }

@@ -36,6 +36,7 @@ typedef struct {
     HttpServer *server;
     struct MHD_Connection *connection;
     gsize max_bytes;
+    guint64 received;
     gboolean suspended;
     guint status;
     GPtrArray *answer_headers; /* names and values in turn */
@@ -110,6 +111,32 @@ void exchange_add_header(Exchange *exchange, const char *name, const char *value
     g_ptr_array_add(((Conversation *)exchange)->answer_headers, g_strdup(value));
 }
 
+static void suspend(Conversation *conversation)
+{
+    conversation->suspended = TRUE;
+    conversation->server->suspended++;
+    MHD_suspend_connection(conversation->connection);
+}
+
+void exchange_resume(Exchange *exchange)
+{
+    Conversation *conversation = (Conversation *)exchange;
+    if (!conversation->suspended)
+        return;
+    conversation->suspended = FALSE;
+    conversation->server->suspended--;
+    MHD_resume_connection(conversation->connection);
+    uv_timer_start(conversation->server->timer, on_timer, 0, 0);
+}
+
+static void close_stream(Exchange *exchange)
+{
+    BodyStream stream = exchange->stream;
+    exchange->stream = (BodyStream){0};
+    if (stream.close)
+        stream.close(stream.context);
+}
+
 void exchange_answer(Exchange *exchange, guint status, const char *type, const char *body)
 {
     Conversation *conversation = (Conversation *)exchange;
@@ -121,12 +148,8 @@ void exchange_answer(Exchange *exchange, guint status, const char *type, const c
     char **headers = (char **)conversation->answer_headers->pdata;
     for (guint i = 0; i < conversation->answer_headers->len; i += 2)
         MHD_add_response_header(conversation->response, headers[i], headers[i + 1]);
-    if (!conversation->suspended)
-        return;
-    conversation->suspended = FALSE;
-    conversation->server->suspended--;
-    MHD_resume_connection(conversation->connection);
-    uv_timer_start(conversation->server->timer, on_timer, 0, 0);
+    close_stream(exchange);
+    exchange_resume(exchange);
 }
 
 void exchange_refuse(Exchange *exchange, guint status, const char *message)
@@ -165,13 +188,12 @@ static Conversation *begin(HttpServer *server, struct MHD_Connection *connection
 {
     Conversation *conversation = g_new0(Conversation, 1);
     Exchange *exchange = &conversation->exchange;
-    *exchange = (Exchange){method,
-                           path,
-                           headers_new(),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                           g_string_new(NULL),
-                           server->on_loopback,
-                           NULL};
+    *exchange = (Exchange){.method = method,
+                           .path = path,
+                           .headers = headers_new(),
+                           .query = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                           .body = g_string_new(NULL),
+                           .on_loopback = server->on_loopback};
     conversation->server = server;
     conversation->connection = connection;
     conversation->answer_headers = names_new();
@@ -192,8 +214,13 @@ static void take_upload(Conversation *conversation, const char *bytes, gsize len
     GString *body = conversation->exchange.body;
     if (conversation->response)
         return;
-    if (body->len + length > conversation->max_bytes) {
+    const BodyStream *stream = &conversation->exchange.stream;
+    conversation->received += length;
+    if (conversation->received > conversation->max_bytes) {
         refuse_size(conversation);
+    } else if (stream->take) {
+        if (!stream->take(stream->context, bytes, length))
+            suspend(conversation);
     } else if (server->buffered_bytes + length > MAX_BUFFERED_BYTES) {
         exchange_refuse(&conversation->exchange, MHD_HTTP_SERVICE_UNAVAILABLE,
                         "the server is busy");
@@ -221,13 +248,14 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         *upload_length = 0;
         return MHD_YES;
     }
-    if (!conversation->response)
+    const BodyStream *stream = &conversation->exchange.stream;
+    if (stream->end)
+        stream->end(stream->context);
+    else if (!conversation->response)
         server->handler.handle(&conversation->exchange, server->handler.context);
     if (conversation->response)
         return MHD_queue_response(connection, conversation->status, conversation->response);
-    conversation->suspended = TRUE;
-    server->suspended++;
-    MHD_suspend_connection(connection);
+    suspend(conversation);
     return MHD_YES;
 }
 
@@ -237,6 +265,7 @@ static void on_completed(void *context, G_GNUC_UNUSED struct MHD_Connection *con
     g_autofree Conversation *conversation = g_steal_pointer(state);
     if (!conversation)
         return;
+    close_stream(&conversation->exchange);
     ((HttpServer *)context)->buffered_bytes -= conversation->exchange.body->len;
     headers_free(conversation->exchange.headers);
     g_hash_table_unref(conversation->exchange.query);

@@ -7,6 +7,15 @@
 
 typedef struct HttpServer HttpServer;
 
+/* Takes a body as it arrives, in place of the exchange's `body` and the server's `handle`. */
+typedef struct {
+    /* Returns FALSE to pause the body until exchange_resume. */
+    gboolean (*take)(void *context, const char *bytes, gsize length);
+    CmCallback end;   /* of the body: this must answer, now or later */
+    CmCallback close; /* called last, once the exchange has been answered or its client has gone */
+    void *context;
+} BodyStream;
+
 /* One request and its answer. It lasts until it is answered, and until then any thread may read it.
  */
 typedef struct Exchange {
@@ -18,6 +27,7 @@ typedef struct Exchange {
     gboolean on_loopback; /* the server listens there alone */
     /* If `admit` sets this, it answers in place of exchange_refuse's JSON. */
     void (*refuse)(struct Exchange *exchange, guint status, const char *message);
+    BodyStream stream; /* `admit` may set this */
 } Exchange;
 
 typedef struct {
@@ -43,5 +53,6 @@ const char *http_server_url(const HttpServer *server);
 /* These are for the loop. A header is added before the answer. */
 void exchange_add_header(Exchange *exchange, const char *name, const char *value);
 void exchange_answer(Exchange *exchange, guint status, const char *type, const char *body);
+void exchange_resume(Exchange *exchange);
 /* Answers {"error": message}. */
 void exchange_refuse(Exchange *exchange, guint status, const char *message);

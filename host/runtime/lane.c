@@ -1,7 +1,6 @@
 #include "runtime/lane.h"
 
 #include "model/text.h"
-#include "runtime/source.h"
 #include "runtime/task.h"
 
 enum {
@@ -15,7 +14,7 @@ enum {
 
 static guint64 now_of(const Lane *lane)
 {
-    return uv_now(&lane->source->bot->loop);
+    return uv_now(lane->source->facilities->loop);
 }
 
 static void pause_for(Lane *lane, gint64 seconds)
@@ -23,9 +22,39 @@ static void pause_for(Lane *lane, gint64 seconds)
     lane->due = lane->not_before = now_of(lane) + seconds * 1000;
 }
 
-void lane_init(Lane *lane, CmSource *source, LaneKind kind)
+static void wake_poll(void *lane)
 {
-    *lane = (Lane){.source = source, .kind = kind};
+    lane_wake(lane);
+}
+
+void lanes_add(Lanes *lanes, CmSource *source, const LaneType *type)
+{
+    Lane *lane = g_new(Lane, 1);
+    *lane = (Lane){.lanes = lanes, .source = source_ref(source), .type = type};
+    g_ptr_array_add(lanes->all, lane);
+    if (type->kind == LANE_POLL) {
+        source->wake = wake_poll;
+        source->wake_context = lane;
+    }
+}
+
+Lane *lanes_find(const Lanes *lanes, const CmSource *source, LaneKind kind)
+{
+    for (guint i = 0; i < lanes->all->len; i++) {
+        Lane *lane = lanes->all->pdata[i];
+        if (lane->source == source && lane->type->kind == kind)
+            return lane;
+    }
+    return NULL;
+}
+
+void lanes_clear(Lanes *lanes)
+{
+    while (lanes->all->len) {
+        g_autofree Lane *lane = g_ptr_array_steal_index(lanes->all, lanes->all->len - 1);
+        lane->source->wake = NULL;
+        source_unref(lane->source);
+    }
 }
 
 static void rest(Lane *lane)
@@ -35,7 +64,7 @@ static void rest(Lane *lane)
     if (lane->woken)
         lane->due = lane->not_before;
     lane_review(lane);
-    bot_review_soon(lane->source->bot);
+    lane->lanes->on_change(lane->lanes->context);
 }
 
 static void after_poll(Lane *lane, const Result *result)
@@ -52,9 +81,6 @@ static void after_poll(Lane *lane, const Result *result)
         g_message("%s: polling works again", source_name(source));
     if (!held_up)
         health_note_poll(&source->health, result->outcome == CM_DONE);
-    g_free(source->last_error);
-    source->last_error = held_up ? g_strdup(text) : NULL;
-    source->last_poll = source->health.last_poll;
 
     if (result->outcome == CM_DONE) {
         lane->due = now_of(lane) + period * 1000;
@@ -88,19 +114,19 @@ static void on_item(void *context)
         pause_for(lane, MIN(backoff_seconds(lane->failures), LONGEST_LANE_WAIT_SECONDS));
     }
     if (lane->item && lane->open) {
-        lane_type(lane->kind)->begin(lane);
+        lane->type->begin(lane);
         return;
     }
     if (lane->item)
-        lane_type(lane->kind)->free_item(g_steal_pointer(&lane->item));
+        lane->type->free_item(g_steal_pointer(&lane->item));
     rest(lane);
 }
 
 static void record(Engine *engine, void *context)
 {
     Lane *lane = context;
-    void *next = lane_type(lane->kind)->record(engine, lane);
-    lane_type(lane->kind)->free_item(lane->item);
+    void *next = lane->type->record(engine, lane);
+    lane->type->free_item(lane->item);
     lane->item = next;
 }
 
@@ -118,7 +144,7 @@ static void note_action(CmSource *source, CmActionType type, const Result *resul
 
 static void after_item(Lane *lane, const Result *result)
 {
-    if (lane->kind == LANE_PUBLISH)
+    if (lane->type->kind == LANE_PUBLISH)
         note_action(lane->source, ((const Dispatch *)lane->item)->action.type, result);
     int extra_failures = lane->failures - FAILURES_BEFORE_LANE_WAITS;
     pause_for(lane, result->outcome == CM_WAIT ? result->seconds
@@ -126,7 +152,7 @@ static void after_item(Lane *lane, const Result *result)
                         ? MIN(backoff_seconds(extra_failures), LONGEST_LANE_WAIT_SECONDS)
                         : 0);
     lane->result = (Result){result->outcome, g_strdup(result->text), result->seconds};
-    engine_thread_post(lane->source->bot->thread, JOB_IN_TURN, record, on_item, lane);
+    engine_thread_post(lane->source->facilities->thread, JOB_IN_TURN, record, on_item, lane);
 }
 
 static void on_task_done(const Result *result, void *context)
@@ -135,20 +161,20 @@ static void on_task_done(const Result *result, void *context)
     lane->task = NULL;
     if (!result) {
         if (lane->item)
-            lane_type(lane->kind)->free_item(g_steal_pointer(&lane->item));
+            lane->type->free_item(g_steal_pointer(&lane->item));
         rest(lane);
         return;
     }
-    gboolean failed =
-        result->outcome == CM_RETRY || (lane->kind == LANE_POLL && result->outcome > CM_RETRY);
+    gboolean failed = result->outcome == CM_RETRY ||
+                      (lane->type->kind == LANE_POLL && result->outcome > CM_RETRY);
     lane->failures = failed ? lane->failures + 1 : 0;
     lane->outcome = result->outcome;
-    if (lane->kind != LANE_POLL) {
+    if (lane->type->kind != LANE_POLL) {
         after_item(lane, result);
         return;
     }
     after_poll(lane, result);
-    bot_note_poll(lane->source->bot, lane);
+    lane->lanes->on_poll(lane, lane->lanes->context);
     rest(lane);
 }
 
@@ -161,17 +187,16 @@ CmTask *lane_new_task(Lane *lane, const char *link, gboolean requested)
 static void take(Engine *engine, void *context)
 {
     Lane *lane = context;
-    lane->item = lane_type(lane->kind)->take(engine, lane);
+    lane->item = lane->type->take(engine, lane);
 }
 
-static GPtrArray *sources_in_mid_poll(const Bot *bot)
+static GPtrArray *sources_in_mid_poll(const Lanes *lanes)
 {
     GPtrArray *names = names_new();
-    for (guint i = 0; i < bot->sources->len; i++) {
-        const CmSource *source = bot->sources->pdata[i];
-        const Lane *poll = &source->lanes[LANE_POLL];
-        if (poll->open && (poll->busy || poll->outcome == CM_MORE))
-            names_add(names, source_name(source));
+    for (guint i = 0; i < lanes->all->len; i++) {
+        const Lane *lane = lanes->all->pdata[i];
+        if (lane->type->kind == LANE_POLL && lane->open && (lane->busy || lane->outcome == CM_MORE))
+            names_add(names, source_name(lane->source));
     }
     return names;
 }
@@ -182,13 +207,13 @@ void lane_review(Lane *lane)
         return;
     lane->busy = TRUE;
     lane->woken = FALSE;
-    if (lane->kind == LANE_POLL) {
-        lane_type(lane->kind)->begin(lane);
+    if (lane->type->kind == LANE_POLL) {
+        lane->type->begin(lane);
         return;
     }
     lane->due = now_of(lane) + QUEUE_RECHECK_MILLISECONDS;
-    lane->polling = sources_in_mid_poll(lane->source->bot);
-    engine_thread_post(lane->source->bot->thread, JOB_IN_TURN, take, on_item, lane);
+    lane->polling = sources_in_mid_poll(lane->lanes);
+    engine_thread_post(lane->source->facilities->thread, JOB_IN_TURN, take, on_item, lane);
 }
 
 void lane_wake(Lane *lane)
@@ -196,5 +221,5 @@ void lane_wake(Lane *lane)
     lane->woken = TRUE;
     if (!lane->busy)
         lane->due = lane->not_before;
-    bot_review_soon(lane->source->bot);
+    lane->lanes->on_change(lane->lanes->context);
 }

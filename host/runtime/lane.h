@@ -3,12 +3,34 @@
 #pragma once
 
 #include "engine/dispatch.h"
+#include "runtime/source.h"
 
 typedef enum { LANE_POLL, LANE_RECEIVE, LANE_FETCH, LANE_PUBLISH, LANE_COUNT } LaneKind;
 
+typedef struct Lane Lane;
+
 typedef struct {
-    CmSource *source;
     LaneKind kind;
+    /* On the engine's thread: the next item, or NULL. The poll lane has none. */
+    void *(*take)(Engine *engine, Lane *lane);
+    void (*begin)(Lane *lane);
+    /* On the engine's thread: records the result. It may return an item to do at once. */
+    void *(*record)(Engine *engine, Lane *lane);
+    GDestroyNotify free_item;
+} LaneType;
+
+/* The lanes of all sources, and who is told of them. */
+typedef struct {
+    GPtrArray *all;
+    CmCallback on_change; /* a lane has come to rest, or was woken */
+    void (*on_poll)(Lane *lane, void *context);
+    void *context;
+} Lanes;
+
+struct Lane {
+    Lanes *lanes;
+    CmSource *source;
+    const LaneType *type;
     gboolean open; /* it may start tasks */
     gboolean busy;
     gboolean woken;
@@ -23,20 +45,14 @@ typedef struct {
     Result result;
     GPtrArray *polling;
     GError *error;
-} Lane;
+};
 
-typedef struct {
-    /* On the engine's thread: the next item, or NULL. The poll lane has none. */
-    void *(*take)(Engine *engine, Lane *lane);
-    void (*begin)(Lane *lane);
-    /* On the engine's thread: records the result. It may return an item to do at once. */
-    void *(*record)(Engine *engine, Lane *lane);
-    GDestroyNotify free_item;
-} LaneType;
+void lanes_add(Lanes *lanes, CmSource *source, const LaneType *type);
+/* The source's lane of that kind, or NULL if a reload has replaced the source. */
+Lane *lanes_find(const Lanes *lanes, const CmSource *source, LaneKind kind);
+/* Removes every lane. They must be at rest. */
+void lanes_clear(Lanes *lanes);
 
-const LaneType *lane_type(LaneKind kind);
-
-void lane_init(Lane *lane, CmSource *source, LaneKind kind);
 /* Starts the lane's next task if it is due. */
 void lane_review(Lane *lane);
 /* Makes it due now, or as soon as its pause ends. */

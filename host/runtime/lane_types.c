@@ -1,9 +1,7 @@
-/* What each lane takes from the store, asks of the plugin, and records afterwards. */
-#include "runtime/lane.h"
+#include "runtime/lane_types.h"
 
 #include "model/timestamp.h"
 #include "runtime/headers.h"
-#include "runtime/source.h"
 #include "runtime/task.h"
 
 /* With the back-off, about four hours. */
@@ -133,11 +131,12 @@ static void *record_action(Engine *engine, Lane *lane)
 const LaneType *lane_type(LaneKind kind)
 {
     static const LaneType types[LANE_COUNT] = {
-        [LANE_POLL] = {.begin = begin_poll},
-        [LANE_RECEIVE] = {take_delivery, begin_delivery, record_delivery,
+        [LANE_POLL] = {LANE_POLL, .begin = begin_poll},
+        [LANE_RECEIVE] = {LANE_RECEIVE, take_delivery, begin_delivery, record_delivery,
                           (GDestroyNotify)delivery_free},
-        [LANE_FETCH] = {take_link, begin_link, record_link, (GDestroyNotify)link_free},
-        [LANE_PUBLISH] = {take_action, begin_action, record_action, (GDestroyNotify)dispatch_free},
+        [LANE_FETCH] = {LANE_FETCH, take_link, begin_link, record_link, (GDestroyNotify)link_free},
+        [LANE_PUBLISH] = {LANE_PUBLISH, take_action, begin_action, record_action,
+                          (GDestroyNotify)dispatch_free},
     };
     return &types[kind];
 }

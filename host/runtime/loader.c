@@ -5,6 +5,7 @@
 
 #include "model/error.h"
 #include "runtime/paths.h"
+#include "runtime/submit_source.h"
 
 #define PLUGIN_SIZE_1_0 offsetof(CmPlugin, option_size)
 #define OPTION_SIZE_1_0 (offsetof(CmOption, fallback) + sizeof(const char *))
@@ -78,9 +79,10 @@ static CmPlugin *in_current_layout(const CmPlugin *exported)
 
 CmPlugin *plugin_load(const char *name, const char *folder, GError **error)
 {
-    g_autofree char *path = find_plugin(name, folder, error);
+    gboolean built_in = g_str_equal(name, submit_plugin.name);
+    g_autofree char *path = find_plugin(name, folder, built_in ? NULL : error);
     if (!path)
-        return NULL;
+        return built_in ? in_current_layout(&submit_plugin) : NULL;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const CmPlugin *plugin = library ? dlsym(library, "crashmatch_plugin") : NULL;
     if (library ? accept_plugin(plugin, name, error) : fail(error, ERROR_INPUT, "%s", dlerror()))

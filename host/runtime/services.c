@@ -1,9 +1,9 @@
-/* The table of services that plugins get. */
-#include "runtime/source.h"
+#include "runtime/services.h"
 
 #include "model/text.h"
 #include "runtime/extraction.h"
 #include "runtime/headers.h"
+#include "runtime/source.h"
 #include "runtime/task.h"
 #include "runtime/transfer.h"
 
@@ -27,14 +27,14 @@ static void log_line(CmSource *source, CmLogLevel level, const char *format, ...
 static void set_status(CmSource *source, const char *topic, const char *text)
 {
     if (text)
-        g_tree_insert(source->status, g_strdup(topic), redact(source->bot->redactor, text));
+        g_tree_insert(source->status, g_strdup(topic), redact(source->facilities->redactor, text));
     else
         g_tree_remove(source->status, topic);
 }
 
 static void set_problem(CmSource *source, const char *topic, const char *text)
 {
-    g_autofree char *shown = text ? redact(source->bot->redactor, text) : NULL;
+    g_autofree char *shown = text ? redact(source->facilities->redactor, text) : NULL;
     if (health_set_problem(&source->health, topic, shown) && shown)
         g_warning("%s: %s", source_name(source), shown);
 }
@@ -96,10 +96,11 @@ static const char *cursor(CmSource *source, const char *key)
 
 static void wake(CmSource *source)
 {
-    lane_wake(&source->lanes[LANE_POLL]);
+    if (source->wake)
+        source->wake(source->wake_context);
 }
 
-const CmHost *source_services(void)
+const CmHost *plugin_services(void)
 {
     static const CmHost services = {
         .abi_minor = CM_ABI_MINOR,

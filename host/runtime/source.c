@@ -32,31 +32,31 @@ static gboolean read_option(CmSource *source, const CmOption *option, GError **e
     } else if (!config_secret(source->config, options, option->name, &value, error)) {
         return FALSE;
     } else if (value) {
-        redactor_add_secret(source->bot->redactor, value);
+        redactor_add_secret(source->facilities->redactor, value);
     }
     g_hash_table_insert(source->values, g_strdup(option->name), value);
     return TRUE;
 }
 
-static gboolean start_plugin(CmSource *source, GError **error)
+static gboolean start_plugin(CmSource *source, const CmHost *services, GError **error)
 {
     const CmPlugin *plugin = source->section->plugin;
     for (const CmOption *option = plugin->options; option->name; option++)
         if (!read_option(source, option, error))
             return FALSE;
     source->starting = TRUE;
-    source->self = plugin->start(source_services(), source);
+    source->self = plugin->start(services, source);
     source->starting = FALSE;
     return source->self ||
            fail(error, ERROR_INPUT, "%s",
                 source->complaint ? source->complaint : "the plugin refuses its options");
 }
 
-CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy *policy,
-                       GError **error)
+CmSource *source_start(Facilities *facilities, const CmHost *services, Config *config,
+                       const Section *section, Policy *policy, GError **error)
 {
     CmSource *source = g_rc_box_new0(CmSource);
-    source->bot = bot;
+    source->facilities = facilities;
     source->config = config_ref(config);
     source->section = section;
     source->policy = policy_ref(policy);
@@ -67,9 +67,7 @@ CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy 
     source->report_prefixes = names_new();
     source->status = g_tree_new_full(compare_topics, NULL, g_free, g_free);
     health_init(&source->health);
-    for (LaneKind kind = 0; kind < LANE_COUNT; kind++)
-        lane_init(&source->lanes[kind], source, kind);
-    if (start_plugin(source, error))
+    if (start_plugin(source, services, error))
         return source;
     g_prefix_error(error, "%s:%u: %s \"%s\": ", config->path, section->line, section->plugin->name,
                    section->name);
@@ -116,7 +114,7 @@ void source_save_health(CmSource *source)
     source->health.unsaved = FALSE;
     Note *note = g_new(Note, 1);
     *note = (Note){health_key(source), health_serialise(&source->health)};
-    engine_thread_post(source->bot->thread, JOB_IN_TURN, write_note, note_free, note);
+    engine_thread_post(source->facilities->thread, JOB_IN_TURN, write_note, note_free, note);
 }
 
 CmSource *source_ref(CmSource *source)
@@ -136,7 +134,6 @@ static void source_clear(void *pointer)
     g_ptr_array_unref(source->report_prefixes);
     g_tree_unref(source->status);
     g_free(source->complaint);
-    g_free(source->last_error);
     health_clear(&source->health);
     policy_unref(source->policy);
     config_unref(source->config);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "runtime/allow_list.h"
-#include "runtime/bot.h"
+#include "runtime/config.h"
+#include "runtime/facilities.h"
 #include "runtime/health.h"
-#include "runtime/lane.h"
 
 struct CmSource {
-    Bot *bot;
+    Facilities *facilities;
     Config *config;
     const Section *section;
     Policy *policy;
@@ -20,12 +20,11 @@ struct CmSource {
     AllowList *allow_list;
     GHashTable *cursors;
     GPtrArray *report_prefixes;
-    Lane lanes[LANE_COUNT];
+    CmCallback wake; /* asks for a poll; NULL while it has no lanes */
+    void *wake_context;
 
     GTree *status; /* the plugin's own lines, by topic */
     Health health;
-    gint64 last_poll;
-    char *last_error; /* of the last poll */
     struct {
         guint64 requests;
         guint64 polls;
@@ -38,8 +37,8 @@ struct CmSource {
 };
 
 /* Reads the secrets and starts the plugin. `policy` gains the addresses that it claims. */
-CmSource *source_start(Bot *bot, Config *config, const Section *section, Policy *policy,
-                       GError **error);
+CmSource *source_start(Facilities *facilities, const CmHost *services, Config *config,
+                       const Section *section, Policy *policy, GError **error);
 /* Reads its cursors and its health from the store, before it has any task. */
 void source_load(CmSource *source, Store *store);
 /* Writes its health to the store soon, if that has changed. */
@@ -52,6 +51,3 @@ static inline const char *source_name(const CmSource *source)
 {
     return source->section->name;
 }
-
-/* services.c */
-const CmHost *source_services(void);

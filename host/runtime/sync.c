@@ -2,7 +2,6 @@
 
 #include "model/error.h"
 #include "model/timestamp.h"
-#include "runtime/source.h"
 
 enum {
     MAX_FAILURES = 4,
@@ -43,7 +42,7 @@ static void note_failure(Sync *sync, const char *source, const char *what)
 
 static void on_poll(Lane *lane, void *context)
 {
-    gint64 wait = (gint64)(lane->due - uv_now(&lane->source->bot->loop)) / 1000;
+    gint64 wait = (gint64)(lane->due - uv_now(lane->source->facilities->loop)) / 1000;
     lane->open = lane->outcome == CM_MORE ||
                  (lane->outcome == CM_WAIT && wait <= LONGEST_POLL_WAIT_SECONDS) ||
                  (lane->outcome == CM_RETRY && lane->failures < MAX_FAILURES);
@@ -81,7 +80,7 @@ static gboolean has_work(Sync *sync)
     for (guint i = 0; i < sync->backlogs->len; i++) {
         CmSource *source = sync->bot->sources->pdata[i];
         for (LaneKind kind = LANE_RECEIVE; kind < LANE_COUNT; kind++) {
-            Lane *lane = &source->lanes[kind];
+            Lane *lane = lanes_find(&sync->bot->lanes, source, kind);
             guint64 latest = uv_now(&sync->bot->loop) + LONGEST_OUTBOX_WAIT_SECONDS * 1000L;
             lane->open &= lane->failures < MAX_FAILURES && lane->not_before <= latest;
             if (!lane->open || !g_array_index(sync->backlogs, Backlog, i).due[kind])
@@ -140,7 +139,7 @@ static void on_review(Bot *bot, void *context)
         uv_now(&bot->loop) < sync->next_probe)
         return;
     for (guint i = 0; i < bot->sources->len; i++)
-        if (((CmSource *)bot->sources->pdata[i])->lanes[LANE_POLL].open)
+        if (lanes_find(&bot->lanes, bot->sources->pdata[i], LANE_POLL)->open)
             return;
     sync->probing = TRUE;
     engine_thread_post(bot->thread, JOB_WHEN_IDLE, probe, after_probe, sync);

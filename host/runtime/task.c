@@ -51,6 +51,7 @@ CmTask *task_new(CmSource *source, const char *link, gboolean requested, TaskDon
                      .done = done,
                      .context = context,
                      .holds = 1};
+    source->facilities->open_tasks++;
     return task;
 }
 
@@ -72,6 +73,7 @@ static void conclude(void *context)
         owned->release(owned->pointer);
     }
     const Result failure = {CM_RETRY, task->storage_error ? task->storage_error->message : NULL, 0};
+    task->source->facilities->open_tasks--;
     task->done(task->cancelled       ? NULL
                : task->storage_error ? &failure
                                      : &task->result,
@@ -91,7 +93,7 @@ void task_hold(CmTask *task)
 void task_let_go(CmTask *task)
 {
     if (--task->holds == 0)
-        loop_queue_post(task->source->bot->loop_queue, conclude, task);
+        loop_queue_post(task->source->facilities->loop_queue, conclude, task);
 }
 
 void task_finish(CmTask *task, CmOutcome outcome, const char *text, int64_t seconds)
@@ -99,8 +101,8 @@ void task_finish(CmTask *task, CmOutcome outcome, const char *text, int64_t seco
     if (task->ended)
         return;
     task->ended = TRUE;
-    char *kept =
-        outcome == CM_DONE || !text ? g_strdup(text) : redact(task->source->bot->redactor, text);
+    char *kept = outcome == CM_DONE || !text ? g_strdup(text)
+                                             : redact(task->source->facilities->redactor, text);
     task->result = (Result){outcome, kept, CLAMP(seconds, 0, SECONDS_PER_DAY)};
     for (const GList *item = task->owned.head; item; item = item->next) {
         const Owned *owned = item->data;
@@ -161,7 +163,7 @@ void task_soon(CmTask *task, CmCallback callback, void *context)
     if (task->ended)
         return;
     task_hold(task);
-    loop_queue_post(task->source->bot->loop_queue, run_deferred,
+    loop_queue_post(task->source->facilities->loop_queue, run_deferred,
                     deferred_new(task, callback, context));
 }
 
@@ -184,7 +186,7 @@ void task_work(CmTask *task, CmCallback work, CmCallback done, void *context)
     deferred->work = work;
     deferred->request.data = deferred;
     task_hold(task);
-    uv_queue_work(&task->source->bot->loop, &deferred->request, run_work, after_work);
+    uv_queue_work(task->source->facilities->loop, &deferred->request, run_work, after_work);
 }
 
 static void free_timer(void *context)
@@ -205,7 +207,7 @@ void task_after(CmTask *task, uint64_t milliseconds, CmCallback callback, void *
     if (task->ended)
         return;
     Deferred *deferred = deferred_new(task, callback, context);
-    deferred->timer = timer_new(&task->source->bot->loop, deferred);
+    deferred->timer = timer_new(task->source->facilities->loop, deferred);
     uv_timer_start(deferred->timer, on_timer, milliseconds, 0);
     task_own(task, deferred, free_timer);
 }
@@ -244,6 +246,6 @@ void task_submit(CmTask *task, const char *events)
         (Submission){task, g_strdup(events ? events : ""),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), FALSE};
     task_hold(task);
-    engine_thread_post(task->source->bot->thread, JOB_IN_TURN, store_submission, after_submission,
-                       submission);
+    engine_thread_post(task->source->facilities->thread, JOB_IN_TURN, store_submission,
+                       after_submission, submission);
 }

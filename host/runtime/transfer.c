@@ -98,7 +98,7 @@ static void resume(void *context)
         transfer->running ? curl_easy_pause(transfer->handle, CURLPAUSE_CONT) : CURLE_OK;
     if (code == CURLE_OK)
         return;
-    http_client_remove(task_source(transfer->task)->bot->http, transfer->handle);
+    http_client_remove(task_source(transfer->task)->facilities->http, transfer->handle);
     transfer_finished(transfer, code);
 }
 
@@ -193,7 +193,7 @@ static gboolean send_request(Transfer *transfer)
     transfer->received = 0;
     transfer->running = TRUE;
     source->counts.requests++;
-    http_client_add(source->bot->http, transfer->handle);
+    http_client_add(source->facilities->http, transfer->handle);
     return TRUE;
 }
 
@@ -257,7 +257,7 @@ static void abandon(void *pointer)
 {
     Transfer *transfer = pointer;
     if (transfer->running)
-        http_client_remove(task_source(transfer->task)->bot->http, transfer->handle);
+        http_client_remove(task_source(transfer->task)->facilities->http, transfer->handle);
     transfer->running = FALSE;
 }
 

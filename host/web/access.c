@@ -33,7 +33,7 @@ static GStrv basic_pair(const Exchange *exchange)
 }
 
 /* A browser sends the token as the password. */
-static gboolean has_token(const Exchange *exchange, const char *token)
+gboolean access_has_token(const Exchange *exchange, const char *token)
 {
     g_auto(GStrv) pair = basic_pair(exchange);
     const char *given = pair ? pair[1] : credentials(exchange, "Bearer ");
@@ -53,7 +53,7 @@ static gboolean is_local(const Exchange *exchange)
 
 gboolean access_is_granted(const Exchange *exchange, const char *token)
 {
-    return is_local(exchange) || has_token(exchange, token);
+    return is_local(exchange) || access_has_token(exchange, token);
 }
 
 /* Browsers send Sec-Fetch-Site only to a secure or local address. Elsewhere the page's origin is

@@ -1,4 +1,5 @@
 host_sources += files(
+  'builds_api.c', 'submitted_run.c',
   'access.c', 'actions.c', 'actions_api.c', 'dashboard.c', 'form.c', 'metrics.c', 'question.c',
   'routes.c', 'survey.c', 'triage_api.c', 'html/assets.c', 'html/charts.c', 'html/comment.c',
   'html/formats.c', 'html/template.c', 'pages/accuracy.c', 'pages/duplicates.c',

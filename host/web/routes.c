@@ -7,6 +7,7 @@
 #include "runtime/hooks.h"
 #include "web/access.h"
 #include "web/actions_api.h"
+#include "web/builds_api.h"
 #include "web/dashboard.h"
 #include "web/metrics.h"
 #include "web/triage_api.h"
@@ -17,6 +18,7 @@ typedef enum {
     ACCESS_HOOK,    /* its source checks the signature */
     ACCESS_OPEN,    /* served at every address, to anyone */
     ACCESS_GUARDED, /* at `listen` alone, and off loopback only with the token */
+    ACCESS_SUBMIT,  /* served at every address; its handler checks the token and takes the body */
 } Access;
 
 typedef struct {
@@ -45,6 +47,7 @@ static void serve_health(Bot *bot, Exchange *exchange)
 
 static const Route routes[] = {
     {"POST", HOOKS_PATH "*", ACCESS_HOOK, MAX_WEBHOOK_BYTES, serve_hook},
+    {"POST", "/api/builds", ACCESS_SUBMIT, MAX_BUILD_BYTES, NULL},
     {"GET", "/healthz", ACCESS_OPEN, 0, serve_health},
     {"GET", "/metrics", ACCESS_GUARDED, 0, metrics_serve},
     {"POST", "/api/triage", ACCESS_GUARDED, MAX_TRIAGE_BYTES, triage_api_serve},
@@ -113,6 +116,8 @@ static gsize admit(Bot *bot, Exchange *exchange, gboolean hooks, gboolean guarde
     } else if (!route) {
         exchange_add_header(exchange, "Allow", known->method);
         exchange_refuse(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "this address takes another method");
+    } else if (route->access == ACCESS_SUBMIT) {
+        builds_api_admit(bot, exchange, guarded && access_is_granted(exchange, bot->api_token));
     }
     return route ? route->max_bytes : 0;
 }

@@ -1,6 +1,7 @@
 /* A plugin that tries the host's services, and logs what it sees. Macros vary what it declares. */
 #include <crashmatch/plugin.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef ACTIONS
 #define ACTIONS 0
@@ -10,6 +11,9 @@
 #endif
 #ifndef REQUEST_SIZE
 #define REQUEST_SIZE sizeof(CmRequest)
+#endif
+#ifndef BACKLOG_MB
+#define BACKLOG_MB 0
 #endif
 #ifndef ALLOWANCE
 #define ALLOWANCE CM_ALLOW_ANONYMOUS
@@ -28,13 +32,27 @@ static void answered(void *context, const CmResponse *response)
                         response->error ? response->error : response->body, 0);
 }
 
+/* With BACKLOG_MB, the request streams into an extraction that is already that far behind. */
+static CmExtraction *busy_sink(const Probe *probe, CmTask *task)
+{
+    static char lines[1 << 20];
+    static const char line[] = "Exception: slow to read\n";
+    for (size_t i = 0; i < sizeof lines; i++)
+        lines[i] = line[i % strlen(line)];
+    CmExtraction *sink = BACKLOG_MB ? probe->host->extract_open(task, "backlog") : NULL;
+    for (int left = BACKLOG_MB; left > 0; left--)
+        probe->host->extract_feed(sink, lines, sizeof lines);
+    return sink;
+}
+
 static void check(void *self, CmTask *task)
 {
     Probe *probe = self;
     const CmRequest request = {.size = REQUEST_SIZE,
                                .url = probe->host->option_text(probe->source, "url"),
                                .authorization = "Bearer secret",
-                               .max_bytes = 10};
+                               .max_bytes = 10,
+                               .sink = busy_sink(probe, task)};
     probe->task = task;
     probe->host->request(task, &request, NULL, answered, probe);
 }

@@ -70,6 +70,11 @@ def test_a_request_is_read_no_further_than_its_size(bot, storage):
     assert "over ten bytes" in fetch(bot, storage.url, storage.url + "long")
 
 
+def test_a_download_that_passes_its_limit_while_paused_ends(bot, storage):
+    build_probe(bot, "BACKLOG_MB=8", "MINOR=0")
+    assert "over the limit of 10 bytes" in fetch(bot, storage.url, storage.url + "long")
+
+
 def test_a_host_pattern_admits_its_hosts_and_sends_them_no_credentials(bot, storage):
     build_probe(bot)
     port = storage.server_address[1]
