@@ -88,7 +88,8 @@ Index *engine_index(Engine *engine, Audience audience)
         !journal_has_private_facts(engine->store))
         audience = AUDIENCE_PUBLIC;
     if (!engine->indexes[audience])
-        engine->indexes[audience] = index_open(engine->store, audience, engine->settings->weights);
+        engine->indexes[audience] =
+            index_open(engine->store, audience, engine->settings->weights, engine->serving);
     return engine->indexes[audience];
 }
 
@@ -173,12 +174,21 @@ static Index *advance_indexes(Engine *engine, gint64 deadline)
     return NULL;
 }
 
+static gboolean advance_successors(Engine *engine, gint64 deadline)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(engine->indexes); i++)
+        if (engine->indexes[i] &&
+            index_advance_successor(engine->indexes[i], deadline, keep_rehearsal, engine))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean commit_step(Engine *engine, GError **error)
 {
     gboolean committed = store_commit(engine->store, error);
     for (gsize i = 0; engine->writer && i < G_N_ELEMENTS(engine->indexes); i++)
-        if (engine->indexes[i])
-            index_confirm(engine->indexes[i], committed);
+        if (engine->indexes[i] && index_confirm(engine->indexes[i], committed))
+            refresh_after_rebuild(engine, (Audience)i);
     return committed;
 }
 
@@ -201,7 +211,8 @@ Step engine_step(Engine *engine, gboolean respond, GError **error)
         step = triage_pending(engine, deadline);
     if (step == STEP_IDLE && respond)
         builds_review_filings(engine);
-    if (step == STEP_IDLE && engine->serving && renewal_advance(engine, deadline))
+    if (step == STEP_IDLE && engine->serving &&
+        (renewal_advance(engine, deadline) || advance_successors(engine, deadline)))
         step = STEP_RENEWING;
     if (!commit_step(engine, error))
         return STEP_FAILED;

@@ -7,6 +7,9 @@
 #include "store/failures.h"
 #include "store/occurrences.h"
 
+/* A shorter journal is learned again within a second or so, and triage waits for that. */
+enum { LEAST_FACTS_FOR_SUCCESSOR = 10000 };
+
 struct Index {
     StoreView view;
     Weights *weights;
@@ -17,6 +20,8 @@ struct Index {
     gint64 learned_facts;
     gboolean rebuilding;
     gboolean caught_up;
+    gboolean answers_meanwhile;
+    Index *successor; /* is being rebuilt, while this one answers */
 
     gint64 deadline;
     RehearsalListener listen;
@@ -30,6 +35,7 @@ static void start_again(Index *index)
     matcher_recall_ids(index->matcher, store_recall_failure_id, &index->view);
     index->place = journal_start(index->view.store, index->view.audience);
     index->rebuilding = TRUE;
+    index->caught_up = FALSE;
     index->learned_facts = 0;
 }
 
@@ -39,11 +45,18 @@ static gboolean fits_journal(Index *index, const SnapshotLabel *label)
            label->journal_mark == journal_mark(index->view.store, label->place.seq);
 }
 
-Index *index_open(Store *store, Audience audience, Weights *weights)
+static Index *index_new(StoreView view, Weights *weights)
 {
     Index *index = g_new0(Index, 1);
-    index->view = (StoreView){store, audience};
+    index->view = view;
     index->weights = weights_ref(weights);
+    return index;
+}
+
+Index *index_open(Store *store, Audience audience, Weights *weights, gboolean serving)
+{
+    Index *index = index_new((StoreView){store, audience}, weights);
+    index->answers_meanwhile = serving;
     if (!store_path(store) || store_is_copy(store)) {
         start_again(index);
         return index;
@@ -66,12 +79,18 @@ Index *index_open(Store *store, Audience audience, Weights *weights)
     return index;
 }
 
-void index_free(Index *index)
+static void free_alone(Index *index)
 {
     matcher_free(index->matcher);
     weights_unref(index->weights);
     g_free(index->path);
     g_free(index);
+}
+
+void index_free(Index *index)
+{
+    g_clear_pointer(&index->successor, free_alone);
+    free_alone(index);
 }
 
 static gboolean learn(const Fact *fact, gboolean rehearse, void *context)
@@ -105,11 +124,26 @@ static gboolean store_changes(Index *index)
     return TRUE;
 }
 
-gboolean index_advance(Index *index, gint64 deadline, RehearsalListener listen, void *context)
+/* The journal has been put in a new order. */
+static void follow_new_epoch(Index *index, gint64 epoch)
 {
-    JournalPlace start = journal_start(index->view.store, index->view.audience);
-    if (start.epoch && start.epoch != index->place.epoch)
+    Store *store = index->view.store;
+    if (index->successor && index->successor->place.epoch == epoch)
+        return;
+    if (!index->answers_meanwhile || index->rebuilding ||
+        (!index->successor && journal_length(store) < LEAST_FACTS_FOR_SUCCESSOR)) {
         start_again(index);
+        return;
+    }
+    if (!index->successor) {
+        g_message("rebuilding the index; the old one answers meanwhile");
+        index->successor = index_new(index->view, index->weights);
+    }
+    start_again(index->successor);
+}
+
+static gboolean learn_until(Index *index, gint64 deadline, RehearsalListener listen, void *context)
+{
     index->deadline = deadline;
     index->listen = listen;
     index->listener_context = context;
@@ -119,13 +153,47 @@ gboolean index_advance(Index *index, gint64 deadline, RehearsalListener listen, 
     return index->caught_up;
 }
 
-void index_confirm(Index *index, gboolean committed)
+gboolean index_advance(Index *index, gint64 deadline, RehearsalListener listen, void *context)
 {
+    gint64 epoch = journal_start(index->view.store, index->view.audience).epoch;
+    if (epoch && epoch != index->place.epoch)
+        follow_new_epoch(index, epoch);
+    return learn_until(index, deadline, listen, context);
+}
+
+gboolean index_advance_successor(Index *index, gint64 deadline, RehearsalListener listen,
+                                 void *context)
+{
+    if (index->successor)
+        learn_until(index->successor, deadline, listen, context);
+    return index->successor != NULL;
+}
+
+static void hand_over(Index *index)
+{
+    Index *successor = g_steal_pointer(&index->successor);
+    Matcher *old = index->matcher;
+    index->matcher = successor->matcher;
+    index->place = successor->place;
+    matcher_recall_ids(index->matcher, store_recall_failure_id, &index->view);
+    successor->matcher = old;
+    free_alone(successor);
+    g_message("the index has been rebuilt");
+}
+
+gboolean index_confirm(Index *index, gboolean committed)
+{
+    Index *newest = index->successor ? index->successor : index;
     matcher_confirm_changes(index->matcher, committed);
-    if (!committed || !index->caught_up || !index->rebuilding)
-        return;
+    matcher_confirm_changes(newest->matcher, committed);
+    if (!committed || !newest->caught_up || !newest->rebuilding)
+        return FALSE;
+    gboolean replaced = index->successor != NULL;
+    if (replaced)
+        hand_over(index);
     index->rebuilding = FALSE;
-    index_save(index, 1);
+    index_save(index, !replaced);
+    return replaced;
 }
 
 double index_progress(const Index *index)
@@ -141,7 +209,7 @@ Matcher *index_matcher(Index *index)
 
 void index_save(Index *index, gint64 facts)
 {
-    if (!index->path || index->unsaved_facts < facts)
+    if (!index->path || index->successor || index->unsaved_facts < facts)
         return;
     const SnapshotLabel label = {index->place, journal_mark(index->view.store, index->place.seq)};
     g_autoptr(GError) error = NULL;

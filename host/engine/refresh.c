@@ -211,13 +211,26 @@ void refresh_stale(Engine *engine, gboolean now)
         engine->next_stale_refresh = end + IDLE_PARTS_PER_REFRESH * (end - start);
 }
 
+static void pend_open_reports(Engine *engine, Audience audience)
+{
+    store_pend_open_reports(engine->store, audience,
+                            timestamp_now() - RECURRENCE_DAYS * SECONDS_PER_DAY);
+}
+
 void refresh_after_history(Engine *engine, Audience audience)
 {
     refresh_stale(engine, TRUE);
     journal_settle(engine->store, audience);
-    store_pend_open_reports(engine->store, audience,
-                            timestamp_now() - RECURRENCE_DAYS * SECONDS_PER_DAY);
+    pend_open_reports(engine, audience);
+    engine->history_changed[audience] = engine->history_changed[AUDIENCE_PRIVATE] = TRUE;
     engine->known_stale = TRUE;
+}
+
+void refresh_after_rebuild(Engine *engine, Audience audience)
+{
+    if (engine->history_changed[audience])
+        pend_open_reports(engine, audience);
+    engine->history_changed[audience] = FALSE;
 }
 
 void engine_finish_link(Engine *engine, const char *source, const Link *link)

@@ -19,7 +19,8 @@ struct Engine {
     gboolean news;
     gboolean text_deleted;
     gint64 cap_logged_at;
-    Index *indexes[2]; /* by Audience, each opened on first use */
+    gboolean history_changed[2]; /* by Audience, since its index was last rebuilt */
+    Index *indexes[2];           /* by Audience, each opened on first use */
 
     GMutex tools_lock; /* guards `settings` and `known` against engine_extraction_tools */
     KnownIssues *known;
@@ -53,6 +54,8 @@ gboolean report_is_new(Engine *engine, const Report *report, const Reply *reply)
 char *outcome_digest(const Report *report);
 /* Puts the journal in time order, and triages the open new reports again. */
 void refresh_after_history(Engine *engine, Audience audience);
+/* Triages them once more, if the old index answered for them meanwhile. */
+void refresh_after_rebuild(Engine *engine, Audience audience);
 
 /* projects.c */
 gboolean projects_ingest(Engine *engine, const Policy *policy, const json_t *event, GError **error);

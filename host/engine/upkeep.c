@@ -14,8 +14,8 @@ static void compact_journal(Engine *engine)
     gint64 spent = journal_spent_facts(engine->store, AUDIENCE_PUBLIC);
     gint64 spent_private = journal_spent_facts(engine->store, AUDIENCE_PRIVATE);
     if (MAX(spent, spent_private) >= LEAST_SPENT_FACTS)
-        journal_settle(engine->store,
-                       spent >= LEAST_SPENT_FACTS ? AUDIENCE_PUBLIC : AUDIENCE_PRIVATE);
+        journal_compact(engine->store,
+                        spent >= LEAST_SPENT_FACTS ? AUDIENCE_PUBLIC : AUDIENCE_PRIVATE);
 }
 
 void upkeep_expire_builds(Engine *engine)
@@ -32,6 +32,6 @@ void upkeep_expire_builds(Engine *engine)
                   days);
     if (passes_expire(engine, before) || ids->len == BUILDS_PER_EXPIRY)
         engine->next_upkeep = 0;
-    else
+    else if (!ids->len)
         compact_journal(engine);
 }

@@ -153,12 +153,22 @@ static void mark_rehearsals(Store *store, int private)
 
 void journal_settle(Store *store, Audience audience)
 {
-    store_run(store, "DELETE FROM facts WHERE (replaced_by OR payload IS NULL) AND +private >= ?",
+    /* Withdrawals stay, for an index that goes on answering and has not yet seen them. */
+    store_run(store,
+              "DELETE FROM facts WHERE (replaced_by OR payload IS NULL) AND replaced_by AND "
+              "+private >= ?",
               "n", audience);
     for (int private = (int)audience; private <= AUDIENCE_PRIVATE; private ++)
         mark_rehearsals(store, private);
     store_run(store, "UPDATE settlements SET seq = ?, epoch = random() WHERE private >= ?", "in",
               journal_length(store), audience);
+}
+
+void journal_compact(Store *store, Audience audience)
+{
+    store_run(store, "DELETE FROM facts WHERE (replaced_by OR payload IS NULL) AND +private >= ?",
+              "n", audience);
+    journal_settle(store, audience);
 }
 
 gint64 journal_spent_facts(Store *store, Audience audience)

@@ -28,6 +28,8 @@ void journal_forget_project(Store *store, const char *name);
 /* Puts the audience's facts in time order, drops replaced ones, and marks the newest reports for
  * rehearsal. Settling the public audience settles both. */
 void journal_settle(Store *store, Audience audience);
+/* The same, and drops withdrawals too. The indexes must have learned them. */
+void journal_compact(Store *store, Audience audience);
 /* The number of the last fact. */
 gint64 journal_length(Store *store);
 /* How many of the audience's own facts are replaced or withdrawn. */

@@ -198,3 +198,25 @@ def test_a_hint_stands_in_for_a_match(bot):
     bot.run("import", bot.write_history([History().issue(body=text)]))
     comment = bot.run("triage", "-", stdin=f"Down\n{text}").stdout
     assert comment.startswith("**Same failure as** ") and "What this looks like" not in comment
+
+
+def test_a_large_index_answers_while_it_is_rebuilt(bot):
+    history = some_history()
+    for number in range(10_000):
+        history.lines.append({"kind": "build", "id": f"pass-{number}", "project": "acme/vm",
+                              "job": "lint", "result": "passed", "created_at": history.tick()})
+    ids = imported(bot, history.lines)
+    (bot.folder / "events").write_text(json.dumps([{"event": "delete", "report": "acme/vm#7"},
+                                                   {"event": "backfill"}]))
+    build_feed(bot.folder / "plugins")
+    bot.configure('plugin_dir = "plugins"\nfeed "all" {\nevents = "events"\n}')
+    bot.serve()
+    bot.wait_for_log("the old one answers meanwhile")
+    question = {"title": "Down", "body": crash(LINKING)}
+    meanwhile = call(bot.url, "/api/triage", question)
+    bot.wait_for_log("the index has been rebuilt")
+    for status, answer in (meanwhile, call(bot.url, "/api/triage", question)):
+        assert status == 200 and "acme/vm#7" not in json.dumps(answer)
+        assert answer["failures"][0]["id"] == ids["acme/vm#7"][0]
+    bot.stop()
+    assert "rebuilding" not in bot.run("triage", "-", stdin="Down").stderr

@@ -188,7 +188,8 @@ void catalogue_add(Matcher *matcher, guint32 record, guint32 offset, const Place
                    const Payload *payload, guint32 time)
 {
     const Passage *passage = passage_at(matcher, offset);
-    if (!passage || !passage->failure_count || !record_at(matcher, record)->order)
+    if (!passage || !record_at(matcher, record)->order ||
+        (!passage->failure_count && passage->source != SOURCE_REPORT))
         return;
     for (guint i = 0; i < MIN(passage->failure_count, MAX_REPORT_OCCURRENCES); i++) {
         const HashedSignature *signature = &passage_signatures(passage)[i];

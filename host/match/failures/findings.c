@@ -26,6 +26,14 @@ static Failure *unseen_failure(const Signature *signature)
     return failure;
 }
 
+/* An author is told the rate that the failure had without them. */
+static void leave_out_own_run(Failure *failure, const Run *run)
+{
+    gboolean counted = run->line && !run->fork && failure->failed_runs > 0;
+    failure->runs -= counted;
+    failure->failed_runs -= counted;
+}
+
 static Failure *finding(const Matcher *matcher, guint32 number, const Triage *triage,
                         const Report *report, const Signature *signature)
 {
@@ -41,6 +49,7 @@ static Failure *finding(const Matcher *matcher, guint32 number, const Triage *tr
         failure->state = STATE_REGRESSED;
     if (report->kind == REPORT_BUILD && report->pull_request) {
         failure->blame = blame_of(matcher, report, signature);
+        leave_out_own_run(failure, run_of_record(catalogue, record));
         failure->clean_runs =
             (int)line_clean_runs(catalogue, run_of_record(catalogue, record)->line, number);
     }
