@@ -54,7 +54,7 @@ void fit_judge(float *weights, const Labels *labels, guint left_out)
             momentum[clue] += 0.1 * (slope - momentum[clue]);
             variance[clue] += MAX(0.01, 1.0 / step) * (slope * slope - variance[clue]);
             double weight = weights[clue] - rate * momentum[clue] / (sqrt(variance[clue]) + 1e-6);
-            weights[clue] = weight * expected > 0 ? (float)weight : 0;
+            weights[clue] = weight * expected >= 0 ? (float)weight : 0;
         }
     }
 }

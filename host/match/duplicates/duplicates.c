@@ -6,10 +6,8 @@
 #include "match/judge/judge.h"
 #include "match/scoring/calibration.h"
 
-enum { BUILDS_READ = 8, BUILDS_SHOWN = 2 };
-
 typedef struct {
-    Contender items[MAX_PAIRS + BUILDS_SHOWN];
+    Contender items[MAX_PAIRS + MAX_SIGHTED_BUILDS];
     guint count;
 } Contenders;
 
@@ -65,6 +63,7 @@ static void score_groups(const Query *query, const Pairs *pairs, Contenders *con
         }
         group->probability = group->link += shares[i];
         group->same = MAX(group->same, pair->likeness.same);
+        group->same_failure |= pair->same_failure;
         float merit = pair->likeness.same >= OTHER_FAILURE ? 1 + pair->likeness.same : shares[i];
         if (merit > merits[at]) {
             merits[at] = merit;
@@ -98,34 +97,14 @@ static void calibrate_links(const Query *query, Contenders *contenders, Answer *
         contenders->items[i].link = links[i];
 }
 
-static gboolean is_newer(const Record *first, const Record *second)
+static void add_builds(const Query *query, const Numbers *builds, Contenders *contenders)
 {
-    return first->created != second->created ? first->created > second->created
-                                             : first->order > second->order;
-}
-
-static void add_builds(const Query *query, Contenders *contenders)
-{
-    Numbers shown = {0};
-    for (guint i = 0; i < query->failure_count && shown.count < BUILDS_SHOWN; i++) {
-        Numbers builds = {0};
-        for (Anchor anchor = 0; anchor < ANCHOR_MACHINE && !query->failures[i].generic; anchor++)
-            retrieve_holders(query, key_for_builds(query->anchors[i][anchor]), BUILDS_READ,
-                             &builds);
-        Contender newest = {0};
-        for (guint j = 0; j < builds.count; j++) {
-            guint32 build = builds.values[j];
-            float same = likeness_of(query, build).same;
-            if (same >= SAME_FAILURE && !numbers_reach(query->matcher, &query->rejected, build) &&
-                is_newer(record_at(query->matcher, build),
-                         record_at(query->matcher, newest.witness)))
-                newest = (Contender){.witness = build, .same = same};
-        }
-        if (!newest.witness || numbers_reach(query->matcher, &shown, newest.witness))
-            continue;
-        shown.values[shown.count++] = newest.witness;
-        contenders->items[contenders->count++] = newest;
-    }
+    for (guint i = 0; i < builds->count; i++)
+        contenders->items[contenders->count++] = (Contender){
+            .witness = builds->values[i],
+            .same_failure = TRUE,
+            .same = likeness_of(query, builds->values[i]).same,
+        };
 }
 
 /* Where people link no reports of these kinds, there is no link to forecast, and the judge's
@@ -149,21 +128,23 @@ static void decide(const Query *query, Contender *contender, gboolean forecasts)
     contender->verdict = verdict_of(query, contender);
 }
 
-/* A duplicate outranks a related issue or thread, that a build, and that a match not shown. */
-static int standing_of(const Contender *contender)
+/* An open duplicate comes first, then a closed one, a related issue or thread, and a build. */
+static int standing_of(const Query *query, const Contender *contender)
 {
-    return contender->verdict ? (int)contender->verdict + (contender->pair != NULL) : 0;
+    if (contender->verdict == VERDICT_DUPLICATE)
+        return record_at(query->matcher, contender->shown)->closed ? 3 : 4;
+    return contender->verdict ? 1 + (contender->pair != NULL) : 0;
 }
 
 /* Without a forecast, the probabilities are of unlike things. The list is then in order of
  * standing, and no probability is above an earlier one. */
-static void order_by_standing(Contenders *contenders)
+static void order_by_standing(const Query *query, Contenders *contenders)
 {
     Contender *items = contenders->items;
     for (guint i = 1; i < contenders->count; i++) {
         Contender moving = items[i];
         guint at = i;
-        for (; at > 0 && standing_of(&items[at - 1]) < standing_of(&moving); at--)
+        for (; at > 0 && standing_of(query, &items[at - 1]) < standing_of(query, &moving); at--)
             items[at] = items[at - 1];
         items[at] = moving;
     }
@@ -176,7 +157,7 @@ static void add_match(const Query *query, const Contender *contender, Triage *tr
     Match *match = triage_add_match(triage, record_id(query->matcher, contender->shown),
                                     contender->probability);
     match->verdict = contender->verdict;
-    match->same_failure = contender->same >= SAME_FAILURE;
+    match->same_failure = contender->same_failure;
     match->same_probability = contender->same;
     if (contender->shown != contender->witness)
         match->through = g_strdup(record_id(query->matcher, contender->witness));
@@ -206,7 +187,7 @@ void rank_duplicates(const Query *query, const Pairs *pairs, Triage *triage, Ans
     contenders.count = 0;
     score_groups(query, pairs, &contenders);
     calibrate_links(query, &contenders, answer);
-    add_builds(query, &contenders);
+    add_builds(query, &pairs->sightings.builds, &contenders);
 
     gboolean forecasts = query->kind == REPORT_ISSUE &&
                          records_duplicates(matcher, tracker_at(matcher, query->tracker));
@@ -221,6 +202,6 @@ void rank_duplicates(const Query *query, const Pairs *pairs, Triage *triage, Ans
     contenders.count = kept;
     sort_contenders(&contenders);
     if (!forecasts)
-        order_by_standing(&contenders);
+        order_by_standing(query, &contenders);
     list_matches(query, &contenders, triage);
 }

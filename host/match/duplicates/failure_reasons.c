@@ -87,7 +87,7 @@ static char *message_reason(const Subject *subject, const Likeness *likeness, gb
         return NULL;
     if (likeness->message == 1)
         return reason_new("same message, %q", signature->message);
-    if (key == key_of_message(likeness->other) || likeness->message > 0.7F ||
+    if (likeness->message > 0.7F ||
         (is_alone && likeness->other->message && likeness->same >= SAME_FAILURE))
         return reason_new("a message much like %q", signature->message);
     return NULL;

@@ -68,16 +68,19 @@ static void compare_parts(Likeness *likeness, const Query *query, const Record *
     likeness->same_file = agree(own->file, other->file);
     likeness->near_line = likeness->same_file && own->line && other->line &&
                           ABS((gint64)own->line - other->line) <= NEAR_LINES;
-    likeness->same_test = agree(own->test_word, other->test_word);
+    likeness->same_test = is_same_test(own, other);
     likeness->same_module = agree(own->module, other->module);
     likeness->generic = own->generic || other->generic;
     likeness->same_spell = agree(own->machine, other->machine) && likeness->same_kind &&
                            agree(own->subsystem, other->subsystem) && record->created &&
                            ABS((gint64)query->created - record->created) <= MACHINE_SPELL;
-    if (own->message && other->message)
-        likeness->message = own->message == other->message
-                                ? 1
-                                : 0.99F * sketch_similarity(&own->wording, &other->wording);
+    guint words = 0;
+    for (guint i = 0; i < own->word_count; i++)
+        words += chosen_has((Chosen){other->words, other->word_count}, own->words[i]);
+    likeness->message =
+        agree(own->message, other->message)
+            ? 1
+            : 2 * (float)words / ((float)(own->word_count + other->word_count) + 0.1F);
 }
 
 guint record_signatures(const Matcher *matcher, const Record *record,

@@ -5,6 +5,7 @@ host_sources += files(
   'likeness.c',
   'naming.c',
   'pairs.c',
+  'sightings.c',
   'text_reasons.c',
   'verdict.c',
 )

@@ -29,6 +29,7 @@ static Pair *add_pair(Pairs *pairs, const Query *query, Neighbour neighbour, gui
     pair->group = group;
     pair->overlap = query_overlap(query, record);
     pair->likeness = likeness_of(query, neighbour.record);
+    pair->same_failure = sightings_include(&pairs->sightings, matcher, neighbour.record);
     pair->neighbour = neighbour;
     pair->neighbour.cosine = pair->overlap.cosines[VIEW_ALL];
     pair->neighbour.same = pair->likeness.same;
@@ -46,12 +47,14 @@ static void add_named(const Query *query, const Numbers *named, Numbers *records
 }
 
 /* Those that the query names, or that hold its failure, are candidates whatever their words. */
-static Numbers list_certain(const Query *query)
+static Numbers list_certain(const Query *query, const Sightings *sightings)
 {
     static const guint most[ANCHORS] = {10, 6, 4, 3};
     Numbers records = {0};
     add_named(query, &query->claims, &records);
+    add_named(query, &sightings->issues, &records);
     add_named(query, &query->references, &records);
+    add_named(query, &sightings->reports, &records);
     for (Anchor anchor = 0; anchor < ANCHORS; anchor++)
         for (guint i = 0; i < query->failure_count; i++)
             if (!query->failures[i].generic || query->failures[i].depth || anchor == ANCHOR_MACHINE)
@@ -62,9 +65,9 @@ static Numbers list_certain(const Query *query)
 static gboolean is_first_with_failure(const Pairs *pairs, const Pair *pair)
 {
     for (const Pair *earlier = pairs->items; earlier < pair; earlier++)
-        if (earlier->group == pair->group && earlier->likeness.same >= SAME_FAILURE)
+        if (earlier->group == pair->group && earlier->same_failure)
             return FALSE;
-    return pair->likeness.same >= SAME_FAILURE;
+    return pair->same_failure;
 }
 
 typedef struct {
@@ -100,6 +103,7 @@ void pairs_gather(Pairs *pairs, const Query *query, Neighbourhood *found)
     Prospect prospects[PROSPECTS + 1];
     guint count = list_prospects(query, found, prospects);
     pairs->count = 0;
+    pairs->sightings = sightings_of(query);
     for (guint i = 0; i < count && pairs->count < NEAREST_PAIRS; i++) {
         if (i + 2 < count)
             prefetch_head(query->matcher,
@@ -108,7 +112,7 @@ void pairs_gather(Pairs *pairs, const Query *query, Neighbourhood *found)
         if (pair)
             *prospects[i].neighbour = pair->neighbour;
     }
-    Numbers certain = list_certain(query);
+    Numbers certain = list_certain(query, &pairs->sightings);
     for (guint i = 0; i < certain.count; i++) {
         Neighbour neighbour = {.record = certain.values[i]};
         for (guint rank = 0; rank < found->report_count; rank++)
@@ -149,6 +153,7 @@ static void describe_text(Pair *pair, const Query *query, const Record *record)
     row[PAIR_rarest_shared_in_titles] = overlap->rarest_shared_in_titles / query->log_size;
     row[PAIR_rarest_missing_from_title] = overlap->rarest_missing_from_title / query->log_size;
     row[PAIR_rare_terms_shared] = log_count(overlap->rare_terms_shared);
+    row[PAIR_rare_identifier] = (float)(overlap->rare_identifier != 0);
     row[PAIR_own_length] = log_count(query->term_count);
     row[PAIR_other_length] = log_count(passage_at(query->matcher, record->head)->term_count);
     row[PAIR_own_title_length] = log_count(query->title_terms);
@@ -167,6 +172,7 @@ static void describe_failure(Pair *pair, const Pairs *pairs, const Query *query,
     row[PAIR_other_failure] = (float)record_has_failure(query->matcher, record);
     row[PAIR_same_fingerprint] = (float)likeness->same_fingerprint;
     row[PAIR_same_failure] = (float)(likeness->same >= SAME_FAILURE);
+    row[PAIR_joins_failure] = (float)pair->same_failure;
     row[PAIR_same_probability] = likeness->same;
     row[PAIR_title_names_failure] = naming_of(query, record).worth;
     row[PAIR_different_failure] = (float)likeness->conflict;

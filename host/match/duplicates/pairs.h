@@ -2,6 +2,7 @@
 #pragma once
 
 #include "match/duplicates/likeness.h"
+#include "match/duplicates/sightings.h"
 #include "match/index/retrieve.h"
 #include "match/scoring/feature_list.h"
 
@@ -12,12 +13,14 @@ typedef struct {
     guint32 group;
     Overlap overlap;
     Likeness likeness;
+    gboolean same_failure; /* it has one of the query's failures, or is the issue for one */
     float features[PAIR_FEATURE_COUNT];
 } Pair;
 
 typedef struct {
     Pair items[MAX_PAIRS];
     guint count;
+    Sightings sightings;
     guint same_failure_groups; /* how many groups hold one of the query's specific failures */
 } Pairs;
 

@@ -2,14 +2,12 @@
  * reports. It is a duplicate only if the reader could close the new report for it. */
 #include "match/duplicates/verdict.h"
 
-#include "match/judge/judge.h"
-
 enum { LONGEST_CHAIN = 8, LEAST_TEXTS_FOR_RARITY = 30 };
 
 /* Of the probability that people will link the two. */
-#define WORTH_A_LOOK 0.07F
+#define WORTH_A_LOOK 0.1F
 /* Of the probability that they are the same failure. */
-#define PERHAPS_SAME 0.35F
+#define PERHAPS_SAME 0.45F
 
 guint32 original_of(const Query *query, guint32 record)
 {
@@ -69,7 +67,7 @@ Verdict verdict_of(const Query *query, const Contender *contender)
         return VERDICT_DUPLICATE;
     gboolean may_be_original = record_at(query->matcher, contender->shown)->kind == REPORT_ISSUE &&
                                !is_closed_for_query(query, contender->shown);
-    if (contender->same >= SAME_FAILURE)
+    if (contender->same_failure)
         return may_be_original ? VERDICT_DUPLICATE : VERDICT_RELATED;
     const Pair *pair = contender->pair;
     float link = is_forecast_sound(query, pair) ? contender->link : 0;

@@ -8,12 +8,13 @@
 
 /* A group of duplicates, or a build, that may match the query. */
 typedef struct {
-    const Pair *pair;  /* NULL for a build */
-    guint32 witness;   /* the member with the best evidence */
-    guint32 shown;     /* the member that people would want to read */
-    float same;        /* the probability that it has the query's failure */
-    float link;        /* the probability that people will link the two */
-    float probability; /* what is reported */
+    const Pair *pair;      /* NULL for a build */
+    guint32 witness;       /* the member with the best evidence */
+    guint32 shown;         /* the member that people would want to read */
+    float same;            /* the probability that it has the query's failure */
+    float link;            /* the probability that people will link the two */
+    float probability;     /* what is reported */
+    gboolean same_failure; /* it has one of the query's failures, or is the issue for one */
     Verdict verdict;
 } Contender;
 

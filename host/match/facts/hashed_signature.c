@@ -5,7 +5,7 @@
 #include "match/facts/code_names.h"
 #include "match/index/arena.h"
 
-enum { INDEXED_FRAME_PAIRS = 3, OPENING_MESSAGE_WORDS = 8 };
+enum { INDEXED_FRAME_PAIRS = 3, OPENING_MESSAGE_WORDS = 3, PIECES_SEARCHED = 64 };
 
 typedef enum {
     PART_WHOLE = 1,
@@ -16,7 +16,6 @@ typedef enum {
     PART_MESSAGE,
     PART_TEST,
     PART_SUBSYSTEM,
-    PART_BUILD,
 } Part;
 
 static guint32 key_of(Part part, guint32 hash)
@@ -33,15 +32,25 @@ static guint32 first_word(const char *text)
     return entry_key(words.entries[0]);
 }
 
+/* The key of the last part of a qualified name, if that is one word. */
+static guint32 word_of_name(const char *name)
+{
+    const char *ending = name_ending(name, 1);
+    return ending && !strpbrk(ending, " -+$") ? first_word(ending) : 0;
+}
+
 static void hash_frames(HashedSignature *hashed, const GPtrArray *frames)
 {
     hashed->depth = MIN(frames->len, MAX_FRAMES);
     for (guint i = 0; i < hashed->depth; i++) {
         hashed->frames[i] = key_of(PART_FRAME, hash_name(name_ending(frames->pdata[i], 2)));
-        if (is_library_frame(frames->pdata[i]))
+        if (is_library_frame(frames->pdata[i]) || (i == 0 && hashed->in_header && hashed->stock))
             hashed->library_frames |= 1U << i;
-        else if (!hashed->function_word)
-            hashed->function_word = first_word(name_ending(frames->pdata[i], 1));
+    }
+    guint own = __builtin_ctz(~hashed->library_frames);
+    if (own < hashed->depth) {
+        hashed->function_word = word_of_name(frames->pdata[own]);
+        hashed->unqualified = name_ending(frames->pdata[own], 1) == frames->pdata[own];
     }
 }
 
@@ -49,6 +58,26 @@ static gboolean is_header(const char *file)
 {
     const char *dot = file ? strrchr(file, '.') : NULL;
     return dot && g_strv_contains((const char *[]){".h", ".hh", ".hpp", ".hxx", NULL}, dot);
+}
+
+static gboolean follows_specific(const GPtrArray *signatures, const Signature *signature)
+{
+    gboolean follows = FALSE;
+    for (guint i = 0; i < signatures->len; i++) {
+        const Signature *each = signatures->pdata[i];
+        if (each == signature)
+            return follows;
+        follows |= !each->generic && g_strcmp0(each->format, "prose") != 0;
+    }
+    return FALSE;
+}
+
+static gboolean is_secondary(const Signature *signature, const Report *report)
+{
+    for (guint i = 0; i < MIN(report->pieces->len, PIECES_SEARCHED); i++)
+        if (follows_specific(((const Piece *)report->pieces->pdata[i])->signatures, signature))
+            return TRUE;
+    return follows_specific(report->signatures, signature);
 }
 
 HashedSignature signature_hashed(const Signature *signature, const Report *report)
@@ -69,12 +98,22 @@ HashedSignature signature_hashed(const Signature *signature, const Report *repor
         .prose = g_strcmp0(signature->format, "prose") == 0,
         .in_header = is_header(signature->file),
         .in_build = report->kind == REPORT_BUILD,
-        .wording = sketch_of(signature->message),
+        .code = message_code(signature->message),
+        .filed = (guint32)CLAMP(report->created_at, 0, G_MAXUINT32),
+        .asserts = g_strcmp0(signature->kind, "assert") == 0,
+        .aborts = signature->kind &&
+                  g_strv_contains((const char *[]){"assert", "SIGABRT", "SIGTRAP", NULL},
+                                  signature->kind),
+        .stock = is_stock_message(signature->message),
+        .secondary = report->kind != REPORT_BUILD && is_secondary(signature, report),
         .kind_word = first_word(name_ending(signature->kind, 1)),
-        .test_word = first_word(name_ending(signature->test, 1)),
+        .test_word = word_of_name(signature->test),
+        .test_ending = hash_name(name_ending(signature->test, 1)),
     };
     hash_frames(&failure, signature->frames);
     failure.word_count = message_keys(signature->message, failure.words, MAX_MESSAGE_WORDS);
+    if (!failure.in_build)
+        message_keys(report->title, failure.title_words, MAX_TITLE_WORDS);
     return failure;
 }
 
@@ -100,11 +139,6 @@ guint32 key_of_message(const HashedSignature *failure)
     return key_of(PART_MESSAGE, hash);
 }
 
-guint32 key_of_test(const HashedSignature *failure)
-{
-    return key_of(PART_TEST, failure->test);
-}
-
 static void add_known(TermSet *terms, guint32 key)
 {
     if (key)
@@ -116,7 +150,7 @@ void signature_add_terms(const HashedSignature *failure, TermSet *terms)
     for (Anchor anchor = 0; anchor < ANCHORS; anchor++)
         add_known(terms, signature_anchor(failure, anchor));
     add_known(terms, key_of_message(failure));
-    add_known(terms, key_of_test(failure));
+    add_known(terms, key_of(PART_TEST, failure->test));
     add_known(terms, key_of(PART_SUBSYSTEM, failure->subsystem));
     for (guint i = 0; i < failure->depth; i++) {
         add_known(terms, failure->frames[i]);
@@ -124,11 +158,6 @@ void signature_add_terms(const HashedSignature *failure, TermSet *terms)
             add_known(terms, term_key(hash_pair(failure->frames[i - 1], failure->frames[i]),
                                       TERM_FAILURE));
     }
-}
-
-guint32 key_for_builds(guint32 key)
-{
-    return key_of(PART_BUILD, key);
 }
 
 guint32 key_of_file(const char *base_name)

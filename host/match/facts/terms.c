@@ -12,6 +12,7 @@ enum {
     OPENING_WORDS = 40,
     PHRASED_WORDS = 60,
     HASH_LIKE_BYTES = 7,
+    SPECIFIC_NAME_BYTES = 14,
     MOST_DIGITS_IN_A_NAME = 2,
     /* Phrases share this few keys, so that they cannot fill the dictionary. */
     PHRASE_BITS = 19,
@@ -251,6 +252,49 @@ guint message_keys(const char *message, guint32 *keys, guint most)
     }
     memset(keys + count, 0, (most - count) * sizeof *keys);
     return count;
+}
+
+static gboolean is_one_of(Token token, const char *const *words)
+{
+    for (; *token.start == '_' && token.length > 1; token.length--)
+        token.start++;
+    for (; *words; words++)
+        if ((*token.start | 0x20) == **words && strlen(*words) == token.length &&
+            g_ascii_strncasecmp(token.start, *words, token.length) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+guint32 message_code(const char *message)
+{
+    static const char *const labels[] = {"code", "errno", "error", "returned", "status", NULL};
+    const char *end = message ? message + strnlen(message, MAX_TITLE_BYTES) : NULL;
+    gboolean is_labelled = FALSE;
+    for (Token token = {message, 0}; message && next_token(&token, end);) {
+        if (is_labelled && g_ascii_isdigit(*token.start))
+            return hash_letters(token.start, token.length);
+        is_labelled = is_one_of(token, labels) || (is_labelled && is_stop_word(token));
+    }
+    return 0;
+}
+
+gboolean is_stock_message(const char *message)
+{
+    static const char *const words[] = {
+        "bounds",   "closed",  "denied",  "dereference", "empty",  "idx",  "index",
+        "is_empty", "len",     "length",  "memory",      "nil",    "none", "null",
+        "pipe",     "range",   "refused", "reset",       "sanity", "size", "space",
+        "timed",    "timeout", "unwrap",  NULL,
+    };
+    const char *end = message ? message + strnlen(message, MAX_TITLE_BYTES) : NULL;
+    gboolean is_stock = FALSE;
+    for (Token token = {message, 0}; message && next_token(&token, end);) {
+        if (token.length >= SPECIFIC_NAME_BYTES && !is_value(token) &&
+            entry_class(token_key(token)) == TERM_CODE)
+            return FALSE;
+        is_stock |= is_one_of(token, words);
+    }
+    return is_stock;
 }
 
 char *term_spelling(const char *text, guint32 key)

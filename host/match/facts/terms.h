@@ -78,6 +78,11 @@ gboolean terms_contain(const TermSet *terms, guint32 key);
 /* Lists the keys of a message's first distinct words and identifiers, less what differs between
  * runs: numbers, addresses and the folders of paths. Returns how many. */
 guint message_keys(const char *message, guint32 *keys, guint most);
+/* A hash of the number that follows a word such as "error" or "status", or 0. */
+guint32 message_code(const char *message);
+/* Whether it speaks of a bound, a null, a wait or a lost connection, as any program's may,
+ * and names nothing of its own. */
+gboolean is_stock_message(const char *message);
 
 /* The first word, identifier or part of one in `text` that has this key, or NULL. The caller frees
  * it. */

@@ -77,7 +77,8 @@ guint32 cluster_to_join(const Matcher *matcher, const HashedSignature *signature
     guint32 identical = table_get(catalogue->cluster_of_identity, identity_of(signature));
     if (signature->generic ||
         (identical &&
-         (kind == REPORT_BUILD || judge_same(matcher, signature, signature) >= SAME_FAILURE)))
+         (kind == REPORT_BUILD ||
+          likelihood(matcher, signature, cluster_at(catalogue, identical)) >= SAME_FAILURE)))
         return identical;
     guint32 candidates[MAX_KEYS * CLUSTERS_PER_KEY];
     guint32 best = 0;

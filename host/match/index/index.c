@@ -33,10 +33,9 @@ static guint32 intern(Matcher *matcher, guint32 key)
     return number;
 }
 
-static gboolean counts_as_holder(const Passage *passage, const Record *record, guint32 entry)
+static gboolean counts_as_holder(const Passage *passage, guint32 entry)
 {
-    return record->kind != REPORT_BUILD &&
-           (passage->source != SOURCE_PIECE || entry_class(entry) == TERM_FAILURE);
+    return passage->source != SOURCE_PIECE || entry_class(entry) == TERM_FAILURE;
 }
 
 /* Phrases only help to compare the candidates that words have found. */
@@ -55,15 +54,6 @@ static void count_holder(Term *term, guint32 entry, int change)
     /* A typical word has a quarter of its uses in titles. */
     float share = ((float)term->titled + 1) / ((float)term->holders + 4);
     term->salience = sqrtf(sqrtf((share + 0.02F) / 0.27F)) - 1;
-}
-
-static void list_build_keys(const Payload *payload, guint failure_count, TermSet *keys)
-{
-    const HashedSignature *failures = payload->sections[SECTION_FAILURES];
-    for (guint i = 0; i < failure_count; i++)
-        for (Anchor anchor = 0; anchor < ANCHOR_MACHINE; anchor++)
-            if (signature_anchor(&failures[i], anchor))
-                terms_add_key(keys, key_for_builds(signature_anchor(&failures[i], anchor)), 0);
 }
 
 /* A piece adds what its report's head lacks: the parts of its failures, and its rare words. */
@@ -117,7 +107,7 @@ static void post(Matcher *matcher, guint32 record, const Passage *passage)
             list_append(matcher->lists, &term->postings,
                         record << RECORD_SHIFT | (guint32)passage->source << SOURCE_SHIFT | impact,
                         matcher->totals.posting_depth);
-        if (counts_as_holder(passage, record_at(matcher, record), entry))
+        if (counts_as_holder(passage, entry))
             count_holder(term, entry, 1);
     }
 }
@@ -126,14 +116,8 @@ guint32 index_add(Matcher *matcher, guint32 record, const Payload *payload, Sour
 {
     guint failure_count = MIN(payload_failure_count(payload), MAX_PASSAGE_FAILURES);
     const guint32 *keyed = payload->sections[SECTION_TERMS];
-    guint count = payload_term_count(payload);
-    TermSet build_keys;
-    if (payload->head.kind == REPORT_BUILD) {
-        build_keys = (TermSet){0};
-        list_build_keys(payload, failure_count, &build_keys);
-        keyed = build_keys.entries;
-        count = build_keys.count;
-    }
+    /* A build is found through its failures, and makes none of them look common. */
+    guint count = payload->head.kind == REPORT_BUILD ? 0 : payload_term_count(payload);
     guint32 entries[MAX_TERMS];
     count = number_entries(matcher, record_at(matcher, record), source, keyed, count, entries);
 
@@ -189,7 +173,7 @@ void index_remove(Matcher *matcher, guint32 record, guint32 offset)
             list_remove(matcher->lists, &term->postings,
                         record << RECORD_SHIFT | (guint32)passage->source << SOURCE_SHIFT,
                         G_MAXUINT32 << SOURCE_SHIFT, matcher->totals.posting_depth);
-        if (counts_as_holder(passage, record_at(matcher, record), passage->entries[i]))
+        if (counts_as_holder(passage, passage->entries[i]))
             count_holder(term, passage->entries[i], -1);
     }
 }

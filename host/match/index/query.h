@@ -11,6 +11,11 @@ typedef struct {
     guint count;
 } Numbers;
 
+static inline gboolean numbers_hold(const Numbers *numbers, guint32 number)
+{
+    return chosen_has((Chosen){numbers->values, numbers->count}, number);
+}
+
 /* Working memory, which no answer depends on. */
 struct Scratch {
     GArray *sums; /* by record, from the last retrieval; zero but for those in `touched` */

@@ -6,37 +6,59 @@
 
 /* clang-format off */
 
-/* Each row is a clue's name and the log odds that it is expected to add before any fitting. */
+/* Each row is a clue's name, and the log odds that it is expected to add before any fitting. A clue
+ * is 0 where it does not apply. "Alone" means that the stacks say little, or are missing. */
 #define CLUES(X) \
-    X(bias, -2.0F) \
-    X(same_fingerprint, 1.0F) \
-    X(recurs_in_builds, 3.0F) \
-    X(generic, -2.0F) \
-    X(generic_without_stacks, -2.0F) \
+    X(bias, 0.0F) \
+    /* The whole. */ \
+    X(same_fingerprint, 0.5F) \
+    X(recurs_in_builds, 2.5F) \
+    X(generic, -1.0F) \
+    X(generic_alone, -2.5F) \
     X(other_kind, -2.5F) \
-    X(stack_agreement, 2.0F) \
-    X(stack_disagreement, -3.0F) \
+    X(no_kind, -0.5F) \
+    X(secondary, -1.0F) \
+    X(message_only, -0.5F) \
+    X(pasted_build_error, -0.5F) \
+    X(named_in_prose, 1.0F) \
+    /* The stacks. */ \
+    X(one_stack, 0.3F) \
+    X(stack_disagreement, -1.5F) \
     X(shared_frames, 1.0F) \
-    X(same_function, 1.5F) \
+    X(rare_frame, 1.0F) \
     X(other_function, -1.0F) \
-    X(callers_part, -2.0F) \
-    X(same_message, 0.5F) \
-    X(shared_words, 0.7F) \
-    X(shared_words_alone, 0.7F) \
-    X(word_disagreement, -2.5F) \
-    X(other_names, -1.5F) \
-    X(other_values, -0.3F) \
-    X(stock_message, -0.7F) \
-    X(same_file, 1.0F) \
-    X(same_line, 1.0F) \
-    X(line_drift, -0.5F) \
-    X(other_file, -2.0F) \
-    X(header_alone, -3.0F) \
+    X(early_parting, -1.0F) \
+    X(parting_after_stock, -1.0F) \
+    X(parting_after_common, -0.5F) \
+    X(top_is_helper, -0.5F) \
+    /* The messages. */ \
+    X(word_disagreement, -3.0F) \
+    X(other_words_same_stack, 0.5F) \
+    X(other_assertion, -2.0F) \
+    X(other_names_alone, -0.5F) \
+    X(other_code, -1.5F) \
+    X(same_opening, 0.3F) \
+    X(rare_opening, 1.0F) \
+    X(rare_name, 1.0F) \
+    X(stock_alone, -1.5F) \
+    X(common_assertion_alone, -0.5F) \
+    /* The places. */ \
+    X(rare_site, 0.5F) \
+    X(line_drift, -0.2F) \
+    X(other_file, -2.5F) \
+    X(header_alone, -1.0F) \
+    X(container_alone, -2.0F) \
     X(same_test, 1.5F) \
-    X(other_test, -0.5F) \
-    X(other_test_alone, -4.0F) \
-    X(other_module, -1.0F) \
-    X(other_subsystem, -1.0F)
+    X(other_check_in_test, -2.0F) \
+    X(other_test, -1.0F) \
+    X(other_test_in_builds, -2.0F) \
+    X(other_test_alone, -2.0F) \
+    X(other_module, -0.5F) \
+    /* The reports, unless one is a build. */ \
+    X(title_likeness, 1.5F) \
+    X(titles_name_it, 0.5F) \
+    X(titles_name_others, -0.5F) \
+    X(time_apart, -0.3F)
 
 #define CLUE_NUMBER(name, expected) CLUE_##name,
 enum { CLUES(CLUE_NUMBER) CLUE_COUNT };

@@ -1,1 +1,1 @@
-host_sources += files('evidence.c', 'judge.c')
+host_sources += files('evidence.c', 'judge.c', 'messages.c', 'stacks.c')

@@ -22,6 +22,7 @@
     X(rarest_shared_in_titles, text) \
     X(rarest_missing_from_title, text) \
     X(rare_terms_shared, text) \
+    X(rare_identifier, text) \
     X(own_length, text) \
     X(other_length, text) \
     X(own_title_length, text) \
@@ -43,6 +44,7 @@
     X(same_fingerprint, signature) \
     X(same_failure, signature) \
     X(same_probability, signature) \
+    X(joins_failure, signature) \
     X(same_margin, signature) \
     X(title_names_failure, signature) \
     X(different_failure, signature) \

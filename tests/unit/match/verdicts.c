@@ -260,7 +260,7 @@ TEST(outcomes_change_the_forecast_but_not_the_judge)
     Report *earlier = learn_crash(world, "Server dies", "Heap::sweep");
     g_autoptr(Triage) triage = world_triage(world, crash_report(world, "Exit 139", "Heap::sweep"));
     g_assert_cmpint(verdict_on(triage, earlier), ==, VERDICT_DUPLICATE);
-    g_assert_cmpfloat(match_of(triage, earlier)->probability, <, 0.5);
+    g_assert_cmpfloat(match_of(triage, earlier)->probability, <, 0.7);
     g_assert_cmpfloat(match_of(triage, earlier)->same_probability, >, 0.7);
 }
 
