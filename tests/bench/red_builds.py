@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scores the blame of pull requests' failures on a simulated project, beside a plain rule."""
+"""Scores blame and filing on a simulated project. Blame stands beside a plain rule."""
 import argparse
 import json
 import subprocess
@@ -9,7 +9,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from bot_process import DEFAULT_PROGRAM
 from failure_logs import Fault
+from red_filing import score_filing
 from red_project import DAY, Played, Project
 
 MOST_EXCUSED, LEAST_CLEARED = 0.005, 0.90
@@ -53,12 +55,14 @@ def score_blame(program: Path, runs: list[Played]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--program", type=Path, default=DEFAULT_PROGRAM)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--days", type=int, default=90)
     options = parser.parse_args()
-    project = Project(options.seed, options.days, time.time() - (options.days + 6) * DAY)
-    return int(not score_blame(options.build / "crashmatch", project.play()))
+    project = Project(options.seed, options.days, time.time() + 3600)
+    runs = project.play()
+    blame_holds = score_blame(options.program, runs)
+    return int(not (score_filing(options.program, project, runs) and blame_holds))
 
 
 if __name__ == "__main__":
