@@ -1,6 +1,7 @@
 #include "backlog/clusters.h"
 
 #include "model/text.h"
+#include "store/tracker_requests.h"
 
 static const char *text_at(const json_t *twins, const char *key, size_t side)
 {
@@ -42,6 +43,13 @@ static Report *open_issue(Store *store, const char *id)
 {
     g_autoptr(Report) report = store_report(store, id, AUDIENCE_PRIVATE);
     return report && !report->closed_at && !report->duplicate_of ? g_steal_pointer(&report) : NULL;
+}
+
+/* Whether a person has rejected the pair, or has asked for `one` to be closed. */
+static gboolean has_judged(Store *store, const Report *one, const Report *other)
+{
+    json_auto_t *closing = tracker_requests_find(store, REQUEST_CLOSE, one->id);
+    return closing || decisions_reject(one->decisions, other->id);
 }
 
 static gboolean has_id(const void *report, const void *id)
@@ -97,8 +105,8 @@ json_t *cluster_to_json(Store *store, const GPtrArray *cluster, char *(*form)(co
     for (guint i = 0; i < cluster->len; i++) {
         g_autoptr(Report) earlier = open_issue(store, text_at(cluster->pdata[i], "ids", 0));
         g_autoptr(Report) later = open_issue(store, text_at(cluster->pdata[i], "ids", 1));
-        if (!earlier || !later || decisions_reject(earlier->decisions, later->id) ||
-            decisions_reject(later->decisions, earlier->id))
+        if (!earlier || !later || has_judged(store, earlier, later) ||
+            has_judged(store, later, earlier))
             continue;
         surest = surest ? surest : cluster->pdata[i];
         add_member(members, earlier);

@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "cli/commands.h"
 #include "engine/digest.h"
@@ -17,20 +16,6 @@ typedef struct {
     gboolean private;
 } Choices;
 
-static gboolean read_since(const char *text, gint64 *since, GError **error)
-{
-    static const char units[] = "mhdw";
-    static const gint64 seconds[] = {60, SECONDS_PER_HOUR, SECONDS_PER_DAY, 7 * SECONDS_PER_DAY};
-    if (!g_regex_match_simple("^\\d{1,6}[mhdw]\\z", text, G_REGEX_RAW, 0))
-        return timestamp_parse(text, since) ||
-               fail(error, ERROR_USAGE,
-                    "--since takes a period such as 24h or 7d, or a date such as 2024-05-01");
-    char *unit = NULL;
-    gint64 count = g_ascii_strtoll(text, &unit, 10);
-    *since = MAX(timestamp_now() - count * seconds[strchr(units, *unit) - units], 1);
-    return TRUE;
-}
-
 static void warn_of_omissions(Store *store, const Choices *choices, gint64 since, gint64 shown)
 {
     if (choices->project && !store_knows_project(store, choices->project))
@@ -45,8 +30,9 @@ static gboolean print_digest(Invocation *invocation, const Choices *choices, GEr
     gint64 since = 0;
     if (choices->json && choices->markdown)
         return fail(error, ERROR_USAGE, "give --json or --markdown, not both");
-    if (!read_since(choices->since ? choices->since : "24h", &since, error))
-        return FALSE;
+    if (!timestamp_parse_since(choices->since ? choices->since : "24h", &since))
+        return fail(error, ERROR_USAGE,
+                    "--since takes a period such as 24h or 7d, or a date such as 2024-05-01");
     g_autoptr(Engine) engine = invocation_engine(invocation, STORE_READ, error);
     if (!engine)
         return FALSE;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <string.h>
+
 gint64 timestamp_now(void)
 {
     return g_get_real_time() / G_USEC_PER_SEC;
@@ -18,6 +20,18 @@ gboolean timestamp_parse(const char *text, gint64 *time)
     if (in_utc)
         *time = g_date_time_to_unix(in_utc);
     return in_utc != NULL;
+}
+
+gboolean timestamp_parse_since(const char *text, gint64 *time)
+{
+    static const char units[] = "mhdw";
+    static const gint64 seconds[] = {60, SECONDS_PER_HOUR, SECONDS_PER_DAY, 7 * SECONDS_PER_DAY};
+    if (!g_regex_match_simple("^\\d{1,6}[mhdw]\\z", text, G_REGEX_RAW, 0))
+        return timestamp_parse(text, time);
+    char *unit = NULL;
+    gint64 count = g_ascii_strtoll(text, &unit, 10);
+    *time = MAX(timestamp_now() - count * seconds[strchr(units, *unit) - units], 1);
+    return TRUE;
 }
 
 char *timestamp_format(gint64 time, const char *format)

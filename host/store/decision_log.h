@@ -12,6 +12,7 @@ typedef struct {
     const char *failure; /* that one of those reports shows */
 } DecisionFilter;
 
-/* Rows of {"report", "place", "count"}, the newest decision first: `place` is its index among its
- * report's, and `count` is how many fit the filter. The caller owns the list. */
+/* Rows of {"subject", "place", "count"}, the newest first. The subject is a report, and `place` the
+ * index among its decisions; or with no `place`, it is a failure that someone asked to have filed.
+ * `count` is how many fit the filter. The caller owns the list. */
 json_t *decision_log(Store *store, DecisionFilter filter, int offset, int most);

@@ -68,3 +68,21 @@ gboolean inbox_has_private_issue(Store *store)
 {
     return store_number(store, "SELECT 1 FROM reports WHERE kind = 'issue' AND private", "") != 0;
 }
+
+/* The projects are stepped through, since the index of kinds starts with them. */
+gint64 inbox_last_failed_build(Store *store, const char *project)
+{
+    g_autoptr(GPtrArray) projects = inbox_projects(store);
+    gint64 last = 0;
+    for (guint i = 0; i < projects->len; i++) {
+        gint64 time = project && !g_str_equal(project, projects->pdata[i])
+                          ? 0
+                          : store_number(store,
+                                         "SELECT max((SELECT max(created_at) FROM reports WHERE "
+                                         "project = ?1 AND kind = 'build'"
+                                         " AND private = column1)) FROM (VALUES (0), (1))",
+                                         "s", projects->pdata[i]);
+        last = MAX(last, time);
+    }
+    return last;
+}

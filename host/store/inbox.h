@@ -23,3 +23,5 @@ gint64 inbox_newest_time(Store *store, const char *project, gint64 now);
 json_t *inbox_counts(Store *store);
 gint64 inbox_report_count(Store *store);
 gboolean inbox_has_private_issue(Store *store);
+/* The time of the newest build that shows in the inbox, or 0. `project` may be NULL. */
+gint64 inbox_last_failed_build(Store *store, const char *project);

@@ -1,6 +1,8 @@
 host_sources += files(
+  'backlog.c',
   'corrections.c',
   'database.c',
+  'decision_log.c',
   'failures.c',
   'filings.c',
   'gzip.c',
@@ -18,7 +20,10 @@ host_sources += files(
   'replies.c',
   'runs.c',
   'schema.c',
+  'search.c',
+  'search_words.c',
   'store.c',
+  'tracker_requests.c',
   'trends.c',
 )
 host_dependencies += [dependency('sqlite3'), dependency('zlib'), dependency('libxxhash')]

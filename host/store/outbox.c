@@ -106,6 +106,12 @@ void outbox_finish(Store *store, const OutboxItem *item)
               "i", item->key);
 }
 
+void outbox_withdraw(Store *store, const char *destination, OutboxAction action)
+{
+    store_run(store, "DELETE FROM outbox WHERE destination = ? AND action = ?", "ss", destination,
+              action_names[action]);
+}
+
 void outbox_clear(Store *store, const char *source)
 {
     store_run(store, "DELETE FROM outbox WHERE source = ?", "s", source);

@@ -46,6 +46,8 @@ void outbox_postpone(Store *store, gint64 key, gint64 until, const char *problem
 void outbox_defer(Store *store, gint64 key, gint64 until);
 /* An item that was revised since it was read stays, and is due again. */
 void outbox_finish(Store *store, const OutboxItem *item);
+/* Removes what is queued of that action for the destination. */
+void outbox_withdraw(Store *store, const char *destination, OutboxAction action);
 void outbox_clear(Store *store, const char *source);
 
 /* Whether an item that has failed fewer than `attempts` times is due by `time`. */

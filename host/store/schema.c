@@ -1,6 +1,8 @@
 #include "store/schema.h"
 
 #include "model/error.h"
+#include "store/backlog.h"
+#include "store/decision_log.h"
 
 #define APPLICATION_ID 1129466196 /* "CRMT" */
 
@@ -163,6 +165,15 @@ static const char *const format_2[] = {
     "CREATE TABLE deeds (name TEXT PRIMARY KEY, dry INTEGER) WITHOUT ROWID;"
     /* Long threads whose facts wait to be derived again. */
     "CREATE TABLE stale_reports (id TEXT PRIMARY KEY) WITHOUT ROWID;",
+
+    /* What the dashboard searches and lists. */
+    "CREATE INDEX reports_with_titles ON reports (created_at, project, title)"
+    " WHERE title IS NOT NULL;"
+    "CREATE INDEX reports_marked_duplicate ON reports (id) WHERE " MARKED_DUPLICATE ";"
+    "CREATE INDEX reports_with_decisions ON reports (key) WHERE " HAS_DECISIONS ";"
+    "UPDATE failure_words SET words = lower(words);"
+    "CREATE TABLE tracker_requests (action TEXT, subject TEXT, target TEXT, person TEXT,"
+    " time INTEGER, PRIMARY KEY (subject, action)) WITHOUT ROWID;",
 
     NULL,
 };

@@ -132,6 +132,8 @@ void store_move_report(Store *store, const char *id, const char *to)
         ("UPDATE OR REPLACE outbox SET destination = ?2, revision = revision + 1"
          " WHERE destination = ?1"),
         "UPDATE OR REPLACE commands SET report = ?2 WHERE report = ?1",
+        "UPDATE OR REPLACE tracker_requests SET subject = ?2 WHERE subject = ?1",
+        "UPDATE tracker_requests SET target = ?2 WHERE target = ?1",
         "UPDATE filings SET issue = ?2 WHERE issue = ?1",
         "UPDATE OR REPLACE links SET report = ?2 WHERE report = ?1",
         "DELETE FROM deletions WHERE report = ?2 AND report <> ?1",

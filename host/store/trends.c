@@ -73,6 +73,18 @@ json_t *trends_breakdown(Store *store, const char *failure, const char *project,
                       BREAKDOWN_OCCURRENCES, most);
 }
 
+#define MACHINES(id)                                                                               \
+    "SELECT machine AS name, count(*) AS count, count(*) OVER () AS names FROM occurrences"        \
+    " WHERE " id " = ?1 AND (?2 IS NULL OR project = ?2) AND time >= ?3 AND machine NOT NULL"      \
+    " GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?4"
+
+json_t *trends_machines(Store *store, const char *failure, const char *project, gint64 since,
+                        int most)
+{
+    return store_rows(store, FOR_WIDEST_AUDIENCE(store, MACHINES), "ssin", failure, project, since,
+                      most);
+}
+
 #define OCCURRENCES(id)                                                                            \
     "SELECT report AS id, fingerprint, time AS [time time], seen.kind, seen.project, job,"         \
     " platform, machine, seen.private AS [private flag], substr(title, 1, 300) AS title,"          \

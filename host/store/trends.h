@@ -38,6 +38,10 @@ typedef enum { BY_PROJECT, BY_PLATFORM, BY_MACHINE, BY_JOB } Breakdown;
 /* The commonest names, each with its count, its share, and the number of `names` in all. */
 json_t *trends_breakdown(Store *store, const char *failure, const char *project, Breakdown by,
                          int most);
+/* The machines that have shown it most since a time, each with its `count` and the number of
+ * `names`. */
+json_t *trends_machines(Store *store, const char *failure, const char *project, gint64 since,
+                        int most);
 /* The newest first. */
 json_t *trends_occurrences(Store *store, const char *failure, const char *project, int offset,
                            int most);

@@ -1,9 +1,12 @@
 #include "web/actions.h"
 
 #include "engine/decisions.h"
+#include "engine/requests.h"
 #include "model/error.h"
+#include "model/text.h"
 #include "model/timestamp.h"
 #include "store/failures.h"
+#include "store/tracker_requests.h"
 #include "store/trends.h"
 #include "web/form.h"
 #include "web/pages/parts.h"
@@ -119,15 +122,55 @@ static json_t *decide(Engine *engine, DecisionType type, const GString *form, co
                : NULL;
 }
 
-static json_t *undo(Engine *engine, const GString *form, GError **error)
+static json_t *file_issue(Engine *engine, const GString *form, const char *by, GError **error)
 {
-    g_autofree char *report = form_text(form, "report");
-    g_autofree char *key = form_text(form, "key");
-    if (!report || !key) {
-        fail(error, ERROR_INPUT, "\"report\" and \"key\" are needed");
+    g_autofree char *failure = form_text(form, "failure");
+    if (!failure) {
+        fail(error, ERROR_INPUT, "\"failure\" is needed");
         return NULL;
     }
-    return engine_undo_decision(engine, report, key, error) ? outcome("undo", report, NULL) : NULL;
+    return engine_request_issue(engine, failure, by, error)
+               ? outcome(REQUEST_FILE, NULL, REQUEST_FILE)
+               : NULL;
+}
+
+/* The bot learns from the decision, whatever the tracker keeps of the closing. */
+static json_t *close_duplicate(Engine *engine, const GString *form, const char *by, GError **error)
+{
+    Store *store = engine_store(engine);
+    g_auto(Subject) subject = {0};
+    g_auto(Subject) target = {0};
+    if (!read_subject(store, form, &subject, error) ||
+        !read_target(store, form, &subject, &target, error) ||
+        !engine_request_closing_as_duplicate(engine, subject.report, target.report, by, error))
+        return NULL;
+    json_t *decided = decide(engine, DECISION_SAME, form, by, error);
+    json_object_set_new(decided, "action", json_string(REQUEST_CLOSE));
+    return decided;
+}
+
+static gboolean undo_closing(Engine *engine, const char *report, const char *key, GError **error)
+{
+    json_auto_t *closing = tracker_requests_find(engine_store(engine), REQUEST_CLOSE, report);
+    g_autofree char *target = text_from_json(json_object_get(closing, "target"));
+    g_autofree char *closing_key =
+        target ? decision_key(&(Decision){.type = DECISION_SAME, .target = target}) : NULL;
+    return g_strcmp0(key, closing_key) != 0 ||
+           engine_withdraw_closing(engine, report, target, error);
+}
+
+static gboolean undo(Engine *engine, const GString *form, GError **error)
+{
+    g_autofree char *key = form_text(form, "key");
+    gboolean filing = g_strcmp0(key, REQUEST_FILE) == 0;
+    g_autofree char *subject = form_text(form, filing ? "failure" : "report");
+    if (!subject || !key)
+        return fail(error, ERROR_INPUT, "\"key\" and \"%s\" are needed",
+                    filing ? "failure" : "report");
+    if (filing)
+        return engine_withdraw_issue(engine, subject, error);
+    return undo_closing(engine, subject, key, error) &&
+           engine_undo_decision(engine, subject, key, error);
 }
 
 json_t *action_perform(Engine *engine, const GString *form, const char *by, GError **error)
@@ -136,8 +179,12 @@ json_t *action_perform(Engine *engine, const GString *form, const char *by, GErr
     for (DecisionType type = 0; decision_names[type]; type++)
         if (g_strcmp0(action, decision_names[type]) == 0)
             return decide(engine, type, form, by, error);
+    if (g_strcmp0(action, REQUEST_FILE) == 0)
+        return file_issue(engine, form, by, error);
+    if (g_strcmp0(action, REQUEST_CLOSE) == 0)
+        return close_duplicate(engine, form, by, error);
     if (g_strcmp0(action, "undo") == 0)
-        return undo(engine, form, error);
+        return undo(engine, form, error) ? outcome("undo", NULL, NULL) : NULL;
     fail(error, ERROR_INPUT,
          "\"action\" must be same, different, merge, split, tie, mute, file, close or undo");
     return NULL;

@@ -6,6 +6,7 @@
 #include "engine/reader.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "store/inbox.h"
 #include "web/html/assets.h"
 #include "web/html/formats.h"
 #include "web/html/template.h"
@@ -33,10 +34,15 @@ typedef struct {
 } Page;
 
 static const Page pages[] = {
-    {"inbox", "Inbox", page_inbox},          {"report", "Report", page_report},
-    {"failures", "Failures", page_failures}, {"failure", "Failure", page_failure},
-    {"search", "Search", page_search},       {"accuracy", "Accuracy", page_accuracy},
-    {"sources", "Sources", page_sources},    {"duplicates", "Duplicates", page_duplicates},
+    {"today", "Today", page_today},
+    {"inbox", "Inbox", page_inbox},
+    {"report", "Report", page_report},
+    {"failures", "Failures", page_failures},
+    {"failure", "Failure", page_failure},
+    {"search", "Search", page_search},
+    {"accuracy", "Accuracy", page_accuracy},
+    {"sources", "Sources", page_sources},
+    {"duplicates", "Duplicates", page_duplicates},
     {"history", "History", page_history},
 };
 
@@ -44,10 +50,25 @@ typedef struct {
     Visit visit;
     Bot *bot;
     Exchange *exchange;
-    const Page *page;
+    const Page *page; /* NULL for "/", until the database is open */
     guint status;
     char *body;
 } Request;
+
+static const Page *page_named(const char *name)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
+        if (g_str_equal(pages[i].name, name))
+            return &pages[i];
+    return NULL;
+}
+
+/* With parameters, "/" has always been the inbox. */
+static const Page *first_page(const Visit *visit)
+{
+    gboolean has_builds = inbox_last_failed_build(visit->store, NULL) != 0;
+    return page_named(has_builds && !g_hash_table_size(visit->exchange->query) ? "today" : "inbox");
+}
 
 /* Keys are kept, so that links work; a comment was redacted as it was written. */
 static void hide_secrets(Redactor *redactor, json_t *json)
@@ -132,8 +153,9 @@ static json_t *form_context(const Request *request)
         if (!g_str_has_prefix(name, "done"))
             json_object_set_new(kept, name, text_to_json(value));
     g_autofree char *query = format_value("query", kept);
-    return json_pack("{so* s{so so?}}", "here", json_sprintf("%s?%s", request->page->name, query),
-                     "notice", "action", part_text(visit_parameter(visit, "done")), "decision",
+    return json_pack("{sb so* s{so so?}}", "posting", sources_any_posts(visit->sources), "here",
+                     json_sprintf("%s?%s", request->page->name, query), "notice", "action",
+                     part_text(visit_parameter(visit, "done")), "decision",
                      history_entry(visit->store, visit_parameter(visit, "done_report"),
                                    visit_parameter(visit, "done_key")));
 }
@@ -147,6 +169,8 @@ static json_t *gather(Request *request, GError **error)
     request->visit.reader = reader;
     request->visit.store = engine_store(reader);
     store_begin(request->visit.store);
+    if (!request->page)
+        request->page = first_page(&request->visit);
     json_auto_t *data = request->page->gather(&request->visit, error);
     if (data && !request->visit.wants_json)
         json_object_update_new(data, form_context(request));
@@ -167,9 +191,9 @@ static guint status_of(const json_t *data, const GError *error)
 static void write_page(void *context, G_GNUC_UNUSED void *unused)
 {
     Request *request = context;
-    const Page *page = request->page;
     g_autoptr(GError) error = NULL;
     json_auto_t *data = gather(request, &error);
+    const Page *page = request->page;
     request->status = status_of(data, error);
     if (!data)
         data = json_pack("{so}", "error",
@@ -187,14 +211,6 @@ static void write_page(void *context, G_GNUC_UNUSED void *unused)
     loop_queue_post(request->bot->loop_queue, send_page, request);
 }
 
-static const Page *page_at(const char *path)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
-        if (g_str_equal(pages[i].name, strrchr(path, '/') + 1))
-            return &pages[i];
-    return &pages[0];
-}
-
 void dashboard_serve_page(Bot *bot, Exchange *exchange)
 {
     Dashboard *dashboard = bot->dashboard;
@@ -207,7 +223,7 @@ void dashboard_serve_page(Bot *bot, Exchange *exchange)
                                    .engine_thread = bot->thread},
                          .bot = bot,
                          .exchange = exchange,
-                         .page = page_at(exchange->path)};
+                         .page = page_named(strrchr(exchange->path, '/') + 1)};
     g_thread_pool_push(exchange->body->len ? dashboard->pastes : dashboard->pages, request, NULL);
 }
 

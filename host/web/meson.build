@@ -5,7 +5,7 @@ host_sources += files(
   'html/formats.c', 'html/template.c', 'pages/accuracy.c', 'pages/duplicates.c',
   'pages/failure.c', 'pages/failure_list.c', 'pages/failures.c', 'pages/history.c',
   'pages/inbox.c', 'pages/paging.c', 'pages/parts.c', 'pages/period.c', 'pages/report.c',
-  'pages/search.c', 'pages/sources.c', 'pages/stacks.c', 'search/find.c', 'search/search_query.c')
+  'pages/search.c', 'pages/sources.c', 'pages/stacks.c', 'pages/today.c', 'search/find.c',
+  'search/search_query.c')
 host_dependencies += [dependency('md4c-html')]
 subdir('assets')
-host_sources += files('../store/backlog.c', '../store/decision_log.c', '../store/search.c', '../store/search_words.c')

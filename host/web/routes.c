@@ -53,6 +53,8 @@ static const Route routes[] = {
     {"POST", "/api/triage", ACCESS_GUARDED, MAX_TRIAGE_BYTES, triage_api_serve},
     {"POST", "/recommendation", ACCESS_GUARDED, MAX_TRIAGE_BYTES, triage_api_recommend},
     {"GET", "/", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/today", ACCESS_GUARDED, 0, dashboard_serve_page},
+    {"GET", "/api/today", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/inbox", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/api/inbox", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/report", ACCESS_GUARDED, 0, dashboard_serve_page},

@@ -2,16 +2,15 @@
 import json
 import time
 from urllib.parse import quote, urlencode
-from urllib.request import urlopen
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-from browser import emulate, start_browser
+from browser import Site, emulate, start_browser
 from github_fixture import GitHub, await_comment, crash, sample_history, timestamp
-from harness import Bot, wait_for
+from harness import Bot, call, wait_for
 
 MARKUP = ("<img src=x onerror=alert(1)><script>alert(2)</script>\"'></textarea></details>"
           "{{id}}[a](javascript:alert(3))&amp;")
@@ -19,7 +18,8 @@ FRAME = "Evil.<img>.run"
 TRACE = (f"```\njava.lang.IllegalStateException: {MARKUP}\n\tat {FRAME}(Evil.java:1)\n"
          f"\tat org.evil.{'VeryLong' * 12}.call(Caller.java:2)\n```")
 HOSTILE_ID = f"odd?&#/{MARKUP}"
-PAGES = ["inbox", "failures", "failure", "report", "search", "accuracy", "sources"]
+PAGES = ["today", "inbox", "failures", "failure", "report", "duplicates", "search", "history",
+         "accuracy", "sources"]
 
 
 def days_ago(days):
@@ -29,6 +29,8 @@ def days_ago(days):
 def history():
     yield {"id": HOSTILE_ID, "project": MARKUP, "title": MARKUP, "body": TRACE, "author": MARKUP,
            "url": "javascript:alert(4)", "created_at": days_ago(0.1), "components": [MARKUP]}
+    yield {"kind": "build", "id": f"{MARKUP}/1", "project": MARKUP, "title": MARKUP, "body": TRACE,
+           "created_at": days_ago(0.2), "job": MARKUP, "machine": MARKUP, "platform": MARKUP}
     for number, days in enumerate([40, 20, 4, 3, 2, 1, 1, 0.5]):
         yield {"kind": "build", "id": f"nightly/{number}", "project": "example/ci",
                "title": f"nightly {number}", "body": crash("Nightly", number), "private": True,
@@ -36,44 +38,10 @@ def history():
                "platform": "linux-s390x" if number else "aix-ppc64"}
 
 
-class Site:
-    def __init__(self, bot, browser, repository):
-        self.bot, self.browser, self.repository = bot, browser, repository
-
-    def api(self, page, **query):
-        with urlopen(f"{self.bot.url}/api/{page}?{urlencode(query)}") as response:
-            return json.load(response)
-
-    def open(self, page, **query):
-        self.browser.get(f"{self.bot.url}/{page}?{urlencode(query)}")
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map("
-            "e => e.textContent.replace(/\\s+/g, ' ').trim())", selector)
-
-    def leave_by(self, action):
-        self.browser.execute_script("window.left = false")
-        action()
-        wait_for(lambda: self.browser.execute_script(
-            "return window.left === undefined && document.readyState == 'complete'"), "a page")
-
-    def follow(self, selector):
-        self.leave_by(self.find(selector).click)
-
-    def paste(self, text):
-        self.open("search")
-        self.browser.execute_script("arguments[0].value = arguments[1]", self.find("textarea"),
-                                    text)
-        self.follow("form[method=post] button")
-
-    def open_hostile(self, page):
-        fingerprint = self.api("report", id=HOSTILE_ID)["failure"]["fingerprint"]
-        self.open(page, **{"failure": {"fingerprint": fingerprint}, "report": {"id": HOSTILE_ID},
-                           "search": {"q": MARKUP}}.get(page, {}))
+def open_hostile(site, page):
+    fingerprint = site.api("report", id=HOSTILE_ID)["failure"]["fingerprint"]
+    site.open(page, **{"failure": {"fingerprint": fingerprint}, "report": {"id": HOSTILE_ID},
+                       "search": {"q": MARKUP}}.get(page, {}))
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +72,9 @@ def site(browser, tmp_path_factory):
         site = Site(bot, browser, repository)
         wait_for(lambda: site.api("inbox")["reports"][0]["comment_state"] == "posted", "the post")
         wait_for(lambda: site.api("accuracy")["evaluation"], "the evaluation")
+        wait_for(lambda: site.api("duplicates")["clusters"], "the comparison")
+        tie = {"action": "tie", "report": f"{MARKUP}/1", "target": HOSTILE_ID}
+        assert call(bot.url, "/api/act", urlencode(tie))[0] == 200
         yield site
     finally:
         bot.close()
@@ -113,7 +84,7 @@ def site(browser, tmp_path_factory):
 @pytest.mark.parametrize("page", PAGES)
 def test_markup_stays_text_and_the_page_fits_a_phone(site, page):
     emulate(site.browser, 360, dark=True)
-    site.open_hostile(page)
+    open_hostile(site, page)
     site.browser.execute_script("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert site.texts("main img, script, [onerror], [href^=javascript]") == []
     assert page == "sources" or MARKUP in site.texts("main")[0]
@@ -150,7 +121,7 @@ def test_inbox_filters_and_pages(site):
     assert set(site.texts(".report .tag")) == {"New"}
     assert site.texts("option:checked") == ["All", "hub", "New"]
     site.open("inbox", project=MARKUP)
-    assert site.texts(".report h2") == [MARKUP]
+    assert site.texts(".report h2") == [MARKUP] * 2
     site.follow(".report h2 a")
     assert site.browser.current_url.endswith(quote(HOSTILE_ID, safe=""))
     assert site.find("h1").text == MARKUP
@@ -194,12 +165,68 @@ def test_a_pasted_log_is_triaged_and_not_stored(site):
     assert site.api("sources")["database"]["reports"] == stored
 
 
+def test_an_unknown_crash_is_called_so_and_the_form_keeps_it(site):
+    log = crash("Unheard", fenced=False)
+    site.paste(log)
+    assert site.find("#result h2").text == "Not seen before"
+    assert {"Project", "Area"} <= set(site.texts("#result dt"))
+    assert "<1%" not in site.texts("#matches")[0]
+    assert site.find("textarea").get_property("value").split() == log.split()
+
+
+def test_a_build_leads_from_today_to_its_failure(site):
+    site.open("")
+    assert site.find("h1").text == "Today"
+    assert site.texts(".morning h2")[0].startswith("New")
+    assert "host-1 (1)" in site.texts(".red")[0]
+    site.follow(".red h3 a")
+    assert "NightlyTable" in site.find("h1").text and site.texts(".axis span") == ["3", "0"]
+
+
+def test_failures_are_filtered_by_a_form(site):
+    site.open("failures")
+    for name, value in ("project", "example/ci"), ("state", "unowned"), ("trend", "rising"):
+        Select(site.find(f"[name={name}]")).select_by_value(value)
+    site.find("[name=days]").send_keys("60")
+    site.follow(".filters button")
+    assert site.texts(".failure .count") == ["8 in 60 days"]
+
+
+def test_a_report_shows_what_people_decided_beside_the_guess(site):
+    marked = next(report for report in site.api("inbox", verdict="known")["reports"]
+                  if report["people"]["duplicate_of"])
+    site.open("search", q=marked["id"].partition("#")[2])
+    site.follow("#reports a")
+    assert site.find(".heading .tag").text == "Duplicate"
+    assert site.texts("#decided thead th") == ["People decided", "The bot guessed"]
+    site.follow("#decided td a")
+    assert site.find("h1").text == marked["people"]["duplicate_of"]["title"]
+
+
+def test_a_posted_comment_stays_as_it_was_when_its_original_is_renamed(site):
+    repository = site.repository
+    posted = await_comment(repository, repository.last_number)
+    original = f"{repository.name}#{repository.last_number - 1}"
+    for title in "Renamed", MARKUP:
+        repository.edit_issue(repository.last_number - 1, title=title)
+        wait_for(lambda: site.api("report", id=original)["title"] == title, "the new title")
+        assert site.api("inbox")["reports"][0]["comment"] == posted
+
+
+def test_a_wrong_address_is_a_page(site):
+    site.open("no/such/page")
+    assert site.find("h1").text == "Not found"
+    assert len(site.browser.get_log("browser")) == 1
+    site.follow("main a")
+    assert site.find("h1").text == "Today"
+
+
 def test_a_search_needs_only_the_keyboard(site):
     def press(*keys):
         ActionChains(site.browser).send_keys(*keys).perform()
 
     site.open("inbox")
-    site.leave_by(lambda: press(*[Keys.TAB] * 5, Keys.ENTER))
+    site.leave_by(lambda: press(*[Keys.TAB] * 6, Keys.ENTER))
     press(Keys.TAB)
     skip = site.browser.switch_to.active_element
     assert skip.text == "Skip to the content" and skip.rect["y"] >= 0
@@ -234,6 +261,7 @@ def test_an_empty_database_says_what_to_do(browser, bot):
     empty = Site(bot, browser, None)
     wait_for(lambda: empty.api("accuracy")["evaluation"], "the evaluation")
     for page, words in [("inbox", "crashmatch serve OWNER/REPO"), ("failures", "No failures yet"),
+                        ("today", "crashmatch submit"), ("history", "No decisions yet"),
                         ("sources", "crashmatch import"), ("accuracy", "Too little data")]:
         empty.open(page)
         assert words in empty.find("main").text

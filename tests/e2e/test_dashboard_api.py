@@ -1,5 +1,6 @@
 """The dashboard's JSON, and who may read it."""
 import json
+import sqlite3
 import threading
 from urllib.error import HTTPError
 from urllib.parse import urlencode
@@ -8,10 +9,11 @@ from urllib.request import Request, urlopen
 import pytest
 
 from github_fixture import Answer, await_comment, crash
-from harness import Bot, wait_for
+from harness import Bot, call, wait_for
 from loopback import Reply
 
-PAGES = ["", "report", "failures", "failure", "search", "accuracy", "sources"]
+PAGES = ["", "today", "duplicates", "history",
+         "report", "failures", "failure", "search", "accuracy", "sources"]
 ADDRESSES = ([f"/{page}" for page in PAGES] + [f"/api/{page or 'inbox'}" for page in PAGES]
              + ["/style.css", "/icon.svg"])
 SECRET = "ghp_" + "a1" * 18
@@ -119,6 +121,34 @@ def test_a_wrong_request_is_explained(old, address, body, status, words):
         response = fetch(old.url + prefix + address, body)
         assert (response.status, response.headers.get_content_type()) == (status, kind)
         assert words in response.read().decode()
+
+
+def test_a_large_log_is_triaged_and_one_past_the_limit_gets_a_page(old):
+    log = "{\"step\": [1, 2]}\n" * 300_000 + crash("Alpha", 4, fenced=False)
+    page = fetch(f"{old.url}/search", urlencode({"text": log}).encode()).read().decode()
+    assert "Seen before" in page and "too long to show again" in page
+    status, page = call(old.url, "/search", "", {"Content-Length": 1 << 26,
+                                                 "Expect": "100-continue"})
+    assert status == 413 and "<h1>" in page and "over the limit" in page
+
+
+def test_an_untriaged_report_is_triaged_when_it_is_opened(old):
+    connection = sqlite3.connect(old.database)
+    with connection:
+        connection.execute("UPDATE replies SET triage = NULL WHERE report = 'build'")
+    connection.close()
+    page = wait_for(lambda: (page := api(old, "report", id="build"))["triage"] and page, "a triage")
+    assert page["triaged_late"] and page["match"]["id"] == "first"
+
+
+def test_a_source_that_is_refused_is_failing_in_the_empty_inbox(bot, github, repository):
+    github.fault("", Answer(401, {"message": "Bad credentials"}), times=-1)
+    github.configure(bot, "post = true")
+    bot.serve()
+    wait_for(lambda: api(bot, "sources")["sources"][0]["failing_since"], "the refusal")
+    inbox, sources = (fetch(f"{bot.url}/{page}").read().decode() for page in ("inbox", "sources"))
+    assert "hub is failing" in inbox and "reading its sources" not in inbox
+    assert "Since <time" in sources and "Posting" not in sources
 
 
 def test_off_loopback_it_needs_the_token_and_is_never_with_the_hooks(bot):

@@ -4,6 +4,10 @@
 #include "model/error.h"
 #include "model/timestamp.h"
 #include "store/failures.h"
+#include "store/tracker_requests.h"
+
+/* The argument of an item that takes a closing back. */
+#define REOPEN "reopen"
 
 static gboolean check_able(const Policy *policy, CmActionType action, const char *project,
                            GError **error)
@@ -25,8 +29,9 @@ static Failure *failure_in(Store *store, const Report *report, const char *finge
     return NULL;
 }
 
-gboolean engine_request_issue(Engine *engine, Audience audience, const char *id, GError **error)
+gboolean engine_request_issue(Engine *engine, const char *id, const char *by, GError **error)
 {
+    const Audience audience = AUDIENCE_PRIVATE;
     Store *store = engine->store;
     g_autoptr(Failure) asked = store_failure(store, audience, id);
     g_autofree char *fingerprint = NULL;
@@ -60,7 +65,28 @@ gboolean engine_request_issue(Engine *engine, Audience audience, const char *id,
                            .topic = topic};
     store_begin(store);
     filings_put(store, &filing);
+    tracker_requests_put(store, REQUEST_FILE, asked->id, NULL, by, timestamp_now());
     filing_offer(engine, tracker, &filing);
+    return store_commit(store, error);
+}
+
+gboolean engine_withdraw_issue(Engine *engine, const char *id, GError **error)
+{
+    Store *store = engine->store;
+    json_auto_t *request = tracker_requests_find(store, REQUEST_FILE, id);
+    g_autofree char *fingerprint = NULL;
+    g_autofree char *anchor = store_failure_anchor(store, AUDIENCE_PRIVATE, id, &fingerprint);
+    g_autoptr(Report) report = request && anchor ? store_head(store, anchor) : NULL;
+    g_autoptr(Failure) failure = report ? failure_in(store, report, fingerprint) : NULL;
+    if (!failure)
+        return fail(error, ERROR_INPUT, "nobody has asked for an issue for the failure %s", id);
+    g_autoptr(Filing) filing = filings_find(store, failure->id);
+    if (filing && filing->issue)
+        return fail(error, ERROR_INPUT, "it has been filed as %s: close that on the tracker",
+                    filing->issue);
+    store_begin(store);
+    filings_remove(store, failure->id);
+    tracker_requests_remove(store, REQUEST_FILE, id);
     return store_commit(store, error);
 }
 
@@ -77,7 +103,8 @@ static gboolean check_duplicate(const Report *issue, const Report *original, GEr
 }
 
 gboolean engine_request_closing_as_duplicate(Engine *engine, const char *id,
-                                             const char *original_id, GError **error)
+                                             const char *original_id, const char *by,
+                                             GError **error)
 {
     g_autoptr(Report) issue = store_head(engine->store, id);
     g_autoptr(Report) original = store_head(engine->store, original_id);
@@ -87,6 +114,9 @@ gboolean engine_request_closing_as_duplicate(Engine *engine, const char *id,
     if (!check_able(tracker, CM_CLOSE_AS_DUPLICATE, issue->project, error))
         return FALSE;
     store_begin(engine->store);
+    outbox_withdraw(engine->store, issue->id, OUTBOX_CLOSE_AS_DUPLICATE);
+    tracker_requests_put(engine->store, REQUEST_CLOSE, issue->id, original->id, by,
+                         timestamp_now());
     action_offer(engine, tracker,
                  (OutboxItem){.subject = original->id,
                               .destination = issue->id,
@@ -94,13 +124,32 @@ gboolean engine_request_closing_as_duplicate(Engine *engine, const char *id,
     return store_commit(engine->store, error);
 }
 
+gboolean engine_withdraw_closing(Engine *engine, const char *id, const char *original,
+                                 GError **error)
+{
+    g_autoptr(Report) issue = store_head(engine->store, id);
+    const Policy *tracker = issue ? engine_policy(engine, issue->source) : NULL;
+    if (!check_able(tracker, CM_REOPEN_ISSUE, issue ? issue->project : id, error))
+        return FALSE;
+    store_begin(engine->store);
+    outbox_withdraw(engine->store, id, OUTBOX_CLOSE_AS_DUPLICATE);
+    tracker_requests_remove(engine->store, REQUEST_CLOSE, id);
+    action_offer(engine, tracker,
+                 (OutboxItem){.subject = (char *)original,
+                              .destination = issue->id,
+                              .action = OUTBOX_CLOSE_AS_DUPLICATE,
+                              .argument = REOPEN});
+    return store_commit(engine->store, error);
+}
+
 static gboolean plan_closing(Engine *engine, G_GNUC_UNUSED const Policy *policy, Dispatch *dispatch)
 {
     g_autoptr(Report) issue = store_head(engine->store, dispatch->item->destination);
     g_autoptr(Report) original = store_head(engine->store, dispatch->item->subject);
-    if (!check_duplicate(issue, original, NULL))
+    gboolean reopens = g_strcmp0(dispatch->item->argument, REOPEN) == 0;
+    if (reopens ? !issue : !check_duplicate(issue, original, NULL))
         return FALSE;
-    dispatch->action.type = CM_CLOSE_AS_DUPLICATE;
+    dispatch->action.type = reopens ? CM_REOPEN_ISSUE : CM_CLOSE_AS_DUPLICATE;
     dispatch->action.url = dispatch_keep(dispatch, g_strdup(issue->url));
     dispatch->action.duplicate_of = dispatch->item->subject;
     return TRUE;

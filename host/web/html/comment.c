@@ -42,6 +42,18 @@ void comment_html(GString *html, const json_t *text)
     g_string_append(html, "</details>");
 }
 
+void quoted_html(GString *html, const json_t *text)
+{
+    g_autofree char *sentence = text_from_json(text);
+    g_auto(GStrv) parts = g_strsplit(sentence, "`", -1);
+    for (gsize i = 0; parts[i]; i++) {
+        gboolean quoted = i % 2 == 1;
+        g_string_append(html, quoted ? "<code>" : "");
+        append_escaped(html, parts[i], -1);
+        g_string_append(html, quoted ? "</code>" : "");
+    }
+}
+
 static void append_reason_part(ReasonPart part, const char *text, void *html)
 {
     g_autofree char *address =

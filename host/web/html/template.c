@@ -19,6 +19,7 @@ static const struct {
 } figures[] = {
     {"days", chart_days},    {"calibration", chart_calibration}, {"comment", comment_html},
     {"reason", reason_html}, {"breakable", append_breakable},    {"scale", chart_scale},
+    {"quoted", quoted_html},
 };
 
 static const json_t *look_up(const Scope *scope, const char *path)

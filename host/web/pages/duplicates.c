@@ -38,8 +38,10 @@ static json_t *cluster_for(const Visit *visit, const GPtrArray *cluster)
     for (size_t i = 0; i < shown; i++)
         json_array_append_new(cards,
                               card_of(visit->store, json_string_value(json_array_get(ids, i))));
-    json_object_update_new(json, json_pack("{so si}", "reports", cards, "left_out",
-                                           (int)(json_array_size(ids) - shown)));
+    json_object_update_new(
+        json,
+        json_pack("{sO? so si}", "other", json_array_size(ids) == 2 ? json_array_get(ids, 1) : NULL,
+                  "reports", cards, "left_out", (int)(json_array_size(ids) - shown)));
     return json;
 }
 

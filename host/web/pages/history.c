@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "store/failures.h"
+#include "store/tracker_requests.h"
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
 
@@ -20,10 +21,32 @@ static json_t *failure_meant(Store *store, const char *report, const char *finge
                  : NULL;
 }
 
+static const char *action_of(Store *store, const char *report, const Decision *decision)
+{
+    json_auto_t *closing = tracker_requests_find(store, REQUEST_CLOSE, report);
+    gboolean closes =
+        decision->type == DECISION_SAME &&
+        g_strcmp0(json_string_value(json_object_get(closing, "target")), decision->target) == 0;
+    return closes ? REQUEST_CLOSE : decision_names[decision->type];
+}
+
+static json_t *filing_entry(Store *store, const char *id)
+{
+    json_auto_t *request = tracker_requests_find(store, REQUEST_FILE, id);
+    g_autoptr(Failure) failure = request ? store_failure(store, AUDIENCE_PRIVATE, id) : NULL;
+    if (!failure)
+        return NULL;
+    return json_pack("{ss ss sn so? s{so so} sO sO}", "action", REQUEST_FILE, "key", REQUEST_FILE,
+                     "report", "target",
+                     failure->issue ? part_name_report(store, failure->issue) : NULL, "failure",
+                     "id", text_to_json(id), "summary", part_text(failure->summary), "by",
+                     json_object_get(request, "by"), "time", json_object_get(request, "time"));
+}
+
 static json_t *entry_of(Store *store, const char *report, const Decision *decision)
 {
     g_autofree char *key = decision_key(decision);
-    return json_pack("{ss so so so? so? so? so so}", "action", decision_names[decision->type],
+    return json_pack("{ss so so so? so? so? so so}", "action", action_of(store, report, decision),
                      "key", text_to_json(key), "report", part_name_report(store, report), "target",
                      decision->target ? part_name_report(store, decision->target) : NULL, "failure",
                      failure_meant(store, report, decision->fingerprint), "target_failure",
@@ -36,7 +59,11 @@ static json_t *entries_of(Store *store, const json_t *rows)
     json_t *entries = json_array();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        g_autofree char *id = text_from_json(json_object_get(row, "report"));
+        g_autofree char *id = text_from_json(json_object_get(row, "subject"));
+        if (json_is_null(json_object_get(row, "place"))) {
+            json_array_append_new(entries, filing_entry(store, id));
+            continue;
+        }
         g_autoptr(Report) head = store_head(store, id);
         json_int_t place = json_integer_value(json_object_get(row, "place"));
         if (head && place < head->decisions->len)

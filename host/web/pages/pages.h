@@ -28,6 +28,7 @@ static inline const char *visit_parameter(const Visit *visit, const char *name)
 }
 
 /* NULL without `error` means that there is no such thing. */
+json_t *page_today(const Visit *visit, GError **error);
 json_t *page_inbox(const Visit *visit, GError **error);
 json_t *page_report(const Visit *visit, GError **error);
 json_t *page_failures(const Visit *visit, GError **error);
@@ -44,3 +45,4 @@ json_t *duplicates_survey(Engine *reader, Progress progress, GError **error);
 /* On the loop: how each source stands, the failing ones first. */
 json_t *sources_observe(const Bot *bot);
 gboolean sources_any_fails(const json_t *sources);
+gboolean sources_any_posts(const json_t *sources);

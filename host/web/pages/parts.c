@@ -7,6 +7,7 @@
 #include "model/timestamp.h"
 #include "store/inbox.h"
 #include "store/replies.h"
+#include "store/tracker_requests.h"
 #include "web/search/find.h"
 
 /* A match that is less likely than this tells a reader nothing. */
@@ -187,12 +188,20 @@ json_t *part_report(const Visit *visit, const char *id, json_t **triage)
 json_t *part_failure(Store *store, const Failure *failure)
 {
     json_t *json = failure_to_json(failure);
+    json_auto_t *request = tracker_requests_find(store, REQUEST_FILE, failure->id);
+    json_object_set_new(json, "filing", json_boolean(request && !failure->issue));
     json_object_update_new(
         json,
         json_pack("{so? so so?}", "issue", inbox_heading(store, failure->issue), "summary",
                   part_text(failure->summary), "rate",
                   failure->runs ? json_real((double)failure->failed_runs / failure->runs) : NULL));
     return json;
+}
+
+static gboolean is_issue(Store *store, const char *id)
+{
+    g_autoptr(Report) report = store_head(store, id);
+    return report && report->kind == REPORT_ISSUE;
 }
 
 char *part_find_report(Store *store, const char *name, const char *project, GError **error)
@@ -205,7 +214,7 @@ char *part_find_report(Store *store, const char *name, const char *project, GErr
         g_ptr_array_unref(found);
         found = find_named_reports(store, line, NULL);
     }
-    if (found->len == 1)
+    if (found->len == 1 || (found->len && is_issue(store, found->pdata[0]) && !is_issue(store, found->pdata[1])))
         return g_strdup(found->pdata[0]);
     if (found->len)
         fail(error, ERROR_INPUT, "%s could be %s or %s: give the whole id", line,

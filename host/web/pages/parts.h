@@ -28,5 +28,5 @@ void part_add_guesses(json_t *json, const Report *report, const json_t *triage);
 /* How a failure stands, with its `rate` of runs and the heading of its issue. */
 json_t *part_failure(Store *store, const Failure *failure);
 /* The id of the one report that a person means by an id, an address or a number. A number is looked
- * for in `project` first, which may be NULL. */
+ * for in `project` first, which may be NULL, and means an issue before a build. */
 char *part_find_report(Store *store, const char *name, const char *project, GError **error);

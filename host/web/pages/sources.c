@@ -68,3 +68,12 @@ gboolean sources_any_fails(const json_t *sources)
 {
     return is_failing(json_array_get(sources, 0));
 }
+
+gboolean sources_any_posts(const json_t *sources)
+{
+    for (size_t i = 0; i < json_array_size(sources); i++)
+        if (g_strcmp0(json_string_value(json_object_get(json_array_get(sources, i), "mode")),
+                      "posting") == 0)
+            return TRUE;
+    return FALSE;
+}
