@@ -29,7 +29,7 @@ PATTERN(glued_fence, "```(?=\\S+\\s+\\S)|(?<=[^\\s`])```\\s*$");
 PATTERN(service_prefix,
         "^(?:```)?(?:(?:\xEF\xBB\xBF)?" ISO_TIME                        /* Actions */
         "(?: std(?:out|err) [FP]| \\d\\d[OE]\\+?)?(?: |\\r?$|(?<=\\+))" /* Kubernetes, GitLab */
-        "|\\[" ISO_TIME "\\] ?|\\d\\d:\\d\\d:\\d\\d (?= *\\S)"          /* Jenkins */
+        "|\\[" ISO_TIME "\\] ?|\\d\\d:\\d\\d:\\d\\d(?: |\\r?$)"         /* Jenkins */
         "|#\\d+ \\d+\\.\\d+(?: |\\r?$)|[a-z][\\w.-]*[_-]\\d+ +\\| ?"    /* Docker, Compose */
         "|\\[pod/[^\\] ]+\\] "                                          /* kubectl */
         "|(\\Q" ERROR_FLAG "\\E)){1,8}");

@@ -2,14 +2,12 @@
 
 #include <string.h>
 
-#include "extract/causes/fold.h"
+#include "extract/causes/attribution.h"
 #include "extract/overlap.h"
 
 enum {
     MAX_BARE_STACKS = 3,
     MAX_COMPARED = 64,
-    MAX_EXPLAINED_TESTS = 10000,
-    DETAIL_LINES = 200, /* how far from its verdict a test's failure may stand */
     MAX_HELD_EXCERPT_BYTES = 2 * 1024 * 1024,
     MAX_STORED_EXCERPT_BYTES = 128 * 1024,
 };
@@ -21,17 +19,9 @@ struct Collector {
     GHashTable *by_fingerprint;
     Found *last; /* what the latest draft became, or was folded into */
     Found *last_crash;
-    char *test;      /* the one running */
-    char *next_test; /* named by a verdict whose details are still to come */
-    int next_test_line;
-    guint step;           /* of the latest draft */
-    TestNames *explained; /* tests whose failures were repeats */
-    guint explained_count;
-    guint failures; /* read so far, repeats too, less those of tests that passed */
-    guint failures_before_test;
-    guint failures_before_wrapper;
-    guint test_start; /* places in `found` */
-    guint unnamed_start;
+    Attribution *attribution;
+    guint step;       /* of the latest draft */
+    guint test_start; /* a place in `found` */
     guint counts[RANK_PROSE + 1];
     gsize excerpt_bytes[RANK_PROSE + 1];
     gboolean overflowed;
@@ -55,8 +45,8 @@ Collector *collector_new(const Rules *rules, Job *job)
     Collector *collector = g_new0(Collector, 1);
     collector->rules = rules;
     collector->job = job;
-    collector->explained = test_names_new();
     collector->found = g_ptr_array_new_with_free_func(found_free);
+    collector->attribution = attribution_new(collector->found);
     collector->by_fingerprint = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return collector;
 }
@@ -78,57 +68,6 @@ static void keep_excerpt(Collector *collector, Found *found, const char *excerpt
     g_autofree char *before = found->excerpt;
     found->excerpt = g_strconcat(before ? before : "", excerpt, NULL);
     *held += strlen(excerpt);
-}
-
-/* A verdict names the failures just before it that have no test. */
-static void name_earlier_failures(Collector *collector, const Signature *verdict)
-{
-    for (guint i = collector->unnamed_start; verdict->test && i < collector->found->len; i++) {
-        const Found *earlier = collector->found->pdata[i];
-        if (!earlier->draft->signature->test && earlier->draft->rank < RANK_BUILD &&
-            earlier->last_line + DETAIL_LINES >= verdict->log_line)
-            earlier->draft->signature->test = g_utf8_make_valid(verdict->test, -1);
-    }
-}
-
-static void name_test(Collector *collector, Draft *draft)
-{
-    Signature *signature = draft->signature;
-    if (signature->log_line - DETAIL_LINES > collector->next_test_line)
-        g_clear_pointer(&collector->next_test, g_free);
-    if (draft->rank != RANK_VERDICT) {
-        if (!signature->test && draft->rank < RANK_VERDICT)
-            signature->test =
-                g_strdup(collector->next_test ? collector->next_test : collector->test);
-        return;
-    }
-    if (!signature->test)
-        signature->test = g_strdup(collector->test);
-    g_free(collector->next_test);
-    collector->next_test = draft->leads ? g_strdup(signature->test) : NULL;
-    collector->next_test_line = signature->log_line;
-    if (!draft->leads)
-        name_earlier_failures(collector, signature);
-    collector->unnamed_start = collector->found->len;
-}
-
-/* A suite's verdict adds nothing to the failures since the last suite's. */
-static gboolean is_explained_suite(Collector *collector, const Draft *draft)
-{
-    if (draft->rank != RANK_WRAPPER || draft->signature->class != CLASS_TEST) {
-        collector->failures += draft->rank != RANK_STACK;
-        return FALSE;
-    }
-    gboolean explained = collector->failures > collector->failures_before_wrapper;
-    collector->failures_before_wrapper = collector->failures;
-    name_earlier_failures(collector, draft->signature);
-    return explained;
-}
-
-static void note_explained(Collector *collector, const char *test)
-{
-    if (test && collector->explained_count++ < MAX_EXPLAINED_TESTS)
-        test_names_add(collector->explained, test, collector);
 }
 
 /* Once a failed step has a failure, it stays that step's. */
@@ -185,14 +124,16 @@ static void lend_signal(Collector *collector, const Signature *prose)
 static void add_one(Collector *collector, Draft *taken, const char *excerpt)
 {
     g_autoptr(Draft) draft = taken;
-    name_test(collector, draft);
+    attribution_name_test(collector->attribution, draft);
     draft_settle(draft, collector->rules);
     if (draft->rank == RANK_PROSE)
         lend_signal(collector, draft->signature);
-    if (job_is_usual(collector->job, draft))
+    if (job_is_usual(collector->job, draft) ||
+        attribution_is_summary(collector->attribution, draft))
         return;
-    if (is_explained_suite(collector, draft))
-        return;
+    /* What a running test logs is forgotten if it passes. */
+    if (!attribution_running_test(collector->attribution))
+        job_note_failure(collector->job, draft);
     int line = draft->signature->log_line;
     guint depth = draft->depth;
     Found *found = collector->last;
@@ -205,9 +146,7 @@ static void add_one(Collector *collector, Draft *taken, const char *excerpt)
         return;
     found = g_hash_table_lookup(collector->by_fingerprint, draft->signature->fingerprint);
     if (found) {
-        if (draft->rank < RANK_VERDICT && draft->rank != RANK_STACK &&
-            g_strcmp0(draft->signature->test, found->draft->signature->test) != 0)
-            note_explained(collector, draft->signature->test);
+        attribution_note_repeat(collector->attribution, draft, found->draft);
         found->draft->signature->repeats += found->draft->signature->repeats < G_MAXINT;
         if (absorb(collector, found, draft)) {
             g_clear_pointer(&found->excerpt, g_free);
@@ -262,7 +201,7 @@ void collector_add(Collector *collector, Draft *draft, const char *excerpt)
         innermost = outer;
     }
     if (rank != RANK_VERDICT)
-        g_clear_pointer(&collector->next_test, g_free);
+        attribution_end_details(collector->attribution);
 }
 
 void collector_read_detail(Collector *collector, const char *line)
@@ -280,21 +219,19 @@ void collector_start_test(Collector *collector, const char *test)
 {
     if (test)
         collector->step = steps_current(job_steps(collector->job));
-    collector->failures_before_test = collector->failures;
-    g_free(collector->test);
-    collector->test = g_strdup(test);
-    g_clear_pointer(&collector->next_test, g_free);
-    collector->test_start = collector->unnamed_start = collector->found->len;
+    attribution_start_test(collector->attribution, test);
+    collector->test_start = collector->found->len;
     collector->last = collector->last_crash = NULL;
 }
 
 void collector_pass_test(Collector *collector, const char *test)
 {
-    if (!collector->test || (test && !g_str_equal(test, collector->test)))
+    const char *running = attribution_running_test(collector->attribution);
+    if (!running || (test && !g_str_equal(test, running)))
         return;
     while (collector->found->len > collector->test_start)
         forget(collector, collector->found->len - 1);
-    collector->failures = collector->failures_before_test;
+    attribution_pass_test(collector->attribution);
     collector_start_test(collector, NULL);
 }
 
@@ -392,8 +329,8 @@ gboolean collector_finish(Collector *collector, Findings *findings)
     if (first && (first->rank == RANK_CRASH || first->handled) && first->signature->frames->len > 1)
         forget_bare_stacks(collector);
     forget_overlaps(collector);
-    fold_failures(collector->found, job_steps(collector->job), collector->explained,
-                  collector->rules);
+    fold_failures(collector->found, job_steps(collector->job),
+                  attribution_explained(collector->attribution), collector->rules);
     for (guint i = 0; i < collector->found->len; i++) {
         Found *found = collector->found->pdata[i];
         const char *test = found->draft->signature->test;
@@ -415,10 +352,9 @@ gboolean collector_finish(Collector *collector, Findings *findings)
         g_ptr_array_add(findings->signatures, g_steal_pointer(&found->draft->signature));
     }
     gboolean whole = !collector->overflowed;
-    collector_start_test(collector, NULL);
     g_ptr_array_unref(collector->found);
     g_hash_table_unref(collector->by_fingerprint);
-    test_names_free(collector->explained);
+    attribution_free(collector->attribution);
     g_free(collector);
     return whole;
 }

@@ -60,11 +60,6 @@ void extract_piece_of(const Rules *rules, const KnownIssues *known, const Report
                   piece->signatures, piece->claims);
 }
 
-void extract_piece(const Rules *rules, const KnownIssues *known, Piece *piece)
-{
-    extract_piece_of(rules, known, NULL, piece);
-}
-
 void extract_report(const Rules *rules, const KnownIssues *known, Report *report)
 {
     extract_head(rules, known, report);

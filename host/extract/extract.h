@@ -36,9 +36,7 @@ Findings *extract_stream(const Rules *rules, const KnownIssues *known, const cha
 
 /* Replaces the signatures and claims of a report's title and body, keeping a plugin's own. */
 void extract_head(const Rules *rules, const KnownIssues *known, Report *report);
-/* The same for a comment, or for an attachment's excerpts. */
-void extract_piece(const Rules *rules, const KnownIssues *known, Piece *piece);
-/* The same, knowing whether it is the log of a failed build. */
+/* The same for a comment, or for an attachment's excerpts. `report` may be NULL. */
 void extract_piece_of(const Rules *rules, const KnownIssues *known, const Report *report,
                       Piece *piece);
 /* The head and every piece. */

@@ -165,7 +165,7 @@ SERVICES = {
     "gitlab": lambda number, line: f"2024-02-11T08:30:02.{number:06}Z 01O \x1b[0K{line}\x1b[0;m",
     "travis": lambda number, line: f"\x1b[0K\x1b[31;1m{line}\x1b[0m\r",
     "jenkins": lambda number, line: f"[2024-02-11T08:30:02.{number:03}Z] {line}",
-    "timestamper": lambda number, line: f"08:30:{number % 60:02} {line}" if line else "",
+    "timestamper": lambda number, line: f"08:30:{number % 60:02} {line}",
     "docker": lambda number, line: f"#12 {number}.104 {line}",
     "compose": lambda number, line: f"shop-1  | {line}",
     "kubernetes": lambda number, line: f"2024-02-11T08:30:02.{number:09}+01:00 stderr F {line}",

@@ -40,7 +40,10 @@ static Cue alarms[] = {
                   "|no \\w+ (?:\\w+ )?(?:found|available)|(?:issues|problems) found"),
       NULL}},
     /* Points into a file */
-    {3, {"^\\S*\\w\\.\\w+(?::\\d+|\\(\\d+[,)]|: ?line \\d+)|\\bline \\d+(?:[:.]|,? col)", NULL}},
+    {3,
+     {"^[^ .]*+(?:\\.[^ .]*+)*?\\.\\w++(?::\\d|\\(\\d+[,)]|: ?line \\d)|\\bline \\d+(?:[:.]|,? "
+      "col)",
+      NULL}},
     /* Opens a diff, as formatters and checks of generated files print */
     {3, {"^(?:diff (?:--git|-\\w+) |Diff in |would reformat )", NULL}},
 };
@@ -92,10 +95,13 @@ gboolean cues_is_filler(const char *line)
          "|\\$ |\\++ |> \\S+@\\S+ |at \\S.*[\\d)\\]]$|from \\S+:\\d+:in |File \".*\", line \\d"
          "|\\S+:\\d+:in [`'][^']*'$|\\.\\.\\. \\d+ more|The command \")",
          NULL},
-        /* An exit status, or a verdict with no reason */
-        {"(?i)\\bexit(?:ed)?(?: with)?(?: (?:error|exit|non-zero))? ?(?:code|status|value)"
-         "|\\bexited with \\d|\\bnon-zero (?:exit|code|status)|\\breturned (?:error )?code \\d"
-         "|^\\W*(?:\\w+\\W+)?(?:(?:the )?(?:build|tests?|job|command|compilation|task) )?"
+        /* An exit status */
+        {"(?i)exit(?:ed with \\d|(?:ed)?(?: with)?(?: (?:error|exit|non-zero))? "
+         "?(?:code|status|value))",
+         NULL},
+        {"non-zero (?:exit|code|status)|returned (?:error )?code \\d", NULL},
+        /* A verdict with no reason */
+        {"(?i)^\\W*+(?:\\w++\\W++)?(?:(?:the )?(?:build|tests?|job|command|compilation|task) )?"
          "(?:fail(?:ed|ure)?|aborted|errors?)(?: in [\\dhms. ]+| with an exception)?\\W*$",
          NULL},
         /* What make, ninja, npm, Yarn, Maven, Gradle, Rake, Grunt and tox add to any failure */

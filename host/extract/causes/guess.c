@@ -6,7 +6,7 @@
 #include "extract/causes/marks.h"
 
 enum {
-    MAX_LINES = 3000,
+    MAX_LINES = 1000,
     NEAR_LINES = 8, /* the score falls by 1 each time that the distance from the end doubles this */
     BURST_GAP = 3,  /* ordinary lines that may stand between the errors of one burst */
     BURST_SLACK = 1, /* how much less the first of a burst may weigh, and still stand for it */

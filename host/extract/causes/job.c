@@ -13,6 +13,7 @@ struct Job {
     gboolean said_to_fail;
     gboolean ended_badly; /* a file stops short of its verdict, or with a tool that gave up */
     guint files_guessed;
+    guint explained_step; /* counted from 1 */
 };
 
 Job *job_new(const Rules *rules, const LogFacts *facts)
@@ -38,7 +39,7 @@ Steps *job_steps(const Job *job)
 static Draft *guess(Job *job, Lines *lines, guint *step)
 {
     *step = steps_current(job->steps);
-    return guess_cause(lines, job->rules, job->passing);
+    return *step + 1 == job->explained_step ? NULL : guess_cause(lines, job->rules, job->passing);
 }
 
 Draft *job_read_line(Job *job, Lines *lines, guint *step)
@@ -98,6 +99,14 @@ gboolean job_is_usual(Job *job, const Draft *draft)
     /* A test that failed once and then passed may have failed for good this time. */
     return signature->class != CLASS_TEST && draft->rank != RANK_GUESS &&
            digest_has_failure(job->passing, signature->fingerprint);
+}
+
+void job_note_failure(Job *job, const Draft *draft)
+{
+    Rank rank = draft->rank;
+    if (rank <= RANK_VERDICT && rank != RANK_EXCEPTION && rank != RANK_STACK && !draft->sequel &&
+        draft->signature->class != CLASS_INFRASTRUCTURE)
+        job->explained_step = steps_current(job->steps) + 1;
 }
 
 void job_end(Job *job)

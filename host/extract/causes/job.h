@@ -19,6 +19,8 @@ Draft *job_read_last_line(Job *job, Lines *lines, guint *step);
 void job_digest_text(Job *job, const char *start, const char *end);
 /* Takes note of a failure, and says whether the job's last passing log had it too. */
 gboolean job_is_usual(Job *job, const Draft *draft);
+/* A step that has a sure cause needs no guess. */
+void job_note_failure(Job *job, const Draft *draft);
 /* Judges the steps, once all the files have been read. */
 void job_end(Job *job);
 /* Returns the digest, if one was asked for. */

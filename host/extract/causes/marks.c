@@ -1,5 +1,7 @@
 #include "extract/causes/marks.h"
 
+#include <string.h>
+
 #include "extract/pattern.h"
 
 #define FAILING "-?[1-9]\\d*"
@@ -56,8 +58,18 @@ static Pattern marks[] = {
     [MARK_JOB_ABORTED] = {"(?:^|\\] |\\d )Finished: ABORTED$", NULL},
 };
 
+static gboolean has_trigger(const char *line)
+{
+    for (const char *const *trigger = mark_triggers; *trigger; trigger++)
+        if (strstr(line, *trigger))
+            return TRUE;
+    return FALSE;
+}
+
 Mark mark_of(const char *line)
 {
+    if (!has_trigger(line))
+        return MARK_NONE;
     for (Mark mark = MARK_NONE + 1; mark < G_N_ELEMENTS(marks); mark++)
         if (pattern_find(&marks[mark], line, NULL))
             return mark;

@@ -1,2 +1,2 @@
-host_sources += files('cues.c', 'digest.c', 'distinct.c', 'fold.c', 'guess.c', 'job.c', 'marks.c',
-                      'steps.c', 'test_names.c')
+host_sources += files('attribution.c', 'cues.c', 'digest.c', 'distinct.c', 'fold.c', 'guess.c',
+                      'job.c', 'marks.c', 'steps.c', 'test_names.c')
