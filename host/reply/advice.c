@@ -68,6 +68,21 @@ static void trim_matches(GPtrArray *matches, const Report *report, ReportLookup 
     }
 }
 
+/* Of many issues with one failure, a reader is sent to the one that stands for it. */
+static void lead_with_own_issue(Triage *triage, const Report *report)
+{
+    const Failure *failure = triage->failures->len ? triage->failures->pdata[0] : NULL;
+    const Match *first = triage->matches->len ? triage->matches->pdata[0] : NULL;
+    if (!failure || !first || !first->same_failure || report->decisions->len)
+        return;
+    for (guint i = 1; i < triage->matches->len; i++) {
+        const Match *match = triage->matches->pdata[i];
+        if (match->same_failure && match->verdict >= first->verdict &&
+            g_strcmp0(match->id, failure->issue) == 0)
+            g_ptr_array_insert(triage->matches, 0, g_ptr_array_steal_index(triage->matches, i));
+    }
+}
+
 static gboolean chosen_by_person(const GPtrArray *names, const GPtrArray *by_bot)
 {
     for (guint i = 0; i < names->len; i++)
@@ -89,6 +104,7 @@ void advice_trim(Advice *advice, const Report *report, ReportLookup lookup, void
 {
     for (guint i = 0; i < advice->triages->len; i++) {
         Triage *triage = advice->triages->pdata[i];
+        lead_with_own_issue(triage, report);
         trim_matches(triage->matches, report, lookup, context);
         trim_suggestions(triage->suspects, NULL, NULL);
         trim_suggestions(triage->components, report->components, report->bot_components);
