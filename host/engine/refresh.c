@@ -208,7 +208,8 @@ void refresh_stale(Engine *engine, gboolean now)
         refresh_report(engine, ids->pdata[i], REFRESH_LIVE);
     gint64 end = g_get_monotonic_time();
     if (ids->len)
-        engine->next_stale_refresh = end + IDLE_PARTS_PER_REFRESH * (end - start);
+        engine->next_stale_refresh =
+            end + MAX(IDLE_PARTS_PER_REFRESH * (end - start), G_USEC_PER_SEC / 2);
 }
 
 static void pend_open_reports(Engine *engine, Audience audience)

@@ -47,7 +47,7 @@ typedef enum {
 void refresh_report(Engine *engine, const char *id, RefreshMode mode);
 /* The same, but a long thread waits for refresh_stale, so that a run of comments reads it once. */
 void refresh_report_soon(Engine *engine, const char *id);
-/* Unless `now`, it takes at most a tenth of the time. */
+/* Unless `now`, it runs at most twice a second, and for a tenth of the time. */
 void refresh_stale(Engine *engine, gboolean now);
 gboolean report_is_new(Engine *engine, const Report *report, const Reply *reply);
 /* A digest of the components, assignees and duplicate link that people gave. */

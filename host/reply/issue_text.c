@@ -4,6 +4,7 @@
 
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "reply/citing.h"
 #include "reply/run_words.h"
 
 enum {
@@ -107,8 +108,8 @@ static void write_facts(Writer *writer, const FailureAccount *account)
     write_coded_item(writer, "Test", account->signature->test);
     start_item(writer, "Occurrences");
     write_words(writer, "%d since %s", failure->occurrences, since);
-    if (failure->runs) {
-        write_words(writer, failure->flaky ? "; flaky, " : "; ");
+    if (failure->flaky && failure->runs) {
+        write_words(writer, "; flaky, ");
         write_rate(writer, failure);
     }
     write_words(writer, "\n");
@@ -145,9 +146,12 @@ void write_issue(Writer *writer, const Venue *venue, const FailureAccount *accou
     write_excerpt(writer, account);
     write_facts(writer, account);
     if (account->triage) {
-        write_suspects(writer, venue, account->triage->suspects);
-        write_shown(writer, "Recommended Components", account->triage->components);
-        write_shown(writer, "Recommended Assignees", account->triage->assignees);
+        const Citer citer = {writer, *venue, FALSE};
+        gsize before = writer->text->len;
+        cite_suspects(&citer, account->triage->suspects);
+        cite_recommendations(&citer, account->triage);
+        if (writer->text->len > before)
+            g_string_insert_c(writer->text, (gssize)before, '\n');
     }
     write_runs(writer, account->runs);
     write_words(writer, "\n<sub>Filed by crashmatch. Close it as not planned, and it will not be "
@@ -199,5 +203,5 @@ void write_regression_note(Writer *writer, const Venue *venue, const Failure *fa
     }
     write_words(writer, "\n");
     if (triage)
-        write_suspects(writer, venue, triage->suspects);
+        cite_suspects(&(Citer){writer, *venue, FALSE}, triage->suspects);
 }

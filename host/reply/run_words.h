@@ -12,7 +12,3 @@ void write_rate(Writer *writer, const Failure *failure);
 void write_names(Writer *writer, const GPtrArray *names, guint most);
 /* A link to a stored report, or else its id. */
 void write_reference(Writer *writer, const Venue *venue, const char *id);
-/* A paragraph for each suspect that is sure enough to show. */
-void write_suspects(Writer *writer, const Venue *venue, const GPtrArray *suspects);
-/* A paragraph with the suggestions that are sure enough to show, if there are any. */
-void write_shown(Writer *writer, const char *heading, const GPtrArray *suggestions);

@@ -122,8 +122,9 @@ gint64 filings_count_candidates(Store *store, const Filing *like, gint64 from, g
     return store_number(
         store,
         "SELECT count(*) FROM failures WHERE audience = ?1 AND first_seen BETWEEN ? AND ?"
-        " AND state = 'new' AND class <> 'infrastructure' AND NOT generic AND EXISTS (SELECT 1 FROM"
-        " members WHERE audience = ?1 AND members.id = failures.id AND project = ? AND kind = "
-        "'build')",
+        " AND state = 'new' AND class <> 'infrastructure' AND NOT generic AND EXISTS (SELECT 1"
+        " FROM members JOIN reports ON reports.id = report WHERE audience = ?1"
+        " AND members.id = failures.id AND members.project = ? AND members.kind = 'build'"
+        " AND iif(json_valid(head), head ->> 'pull_request', NULL) IS NULL)",
         "niis", store_stored_audience(store, like->audience), from, to, like->project);
 }

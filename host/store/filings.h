@@ -49,5 +49,5 @@ void filings_change_mode(Store *store, const char *tracker, gboolean posting);
 
 /* The issues that the bot chose to file since that time. */
 gint64 filings_count_issues(Store *store, const char *project, gint64 since);
-/* The project's failures with no issue that were first seen between those times. */
+/* The failures of the project's branches that have no issue, and began between those times. */
 gint64 filings_count_candidates(Store *store, const Filing *like, gint64 from, gint64 to);

@@ -1,6 +1,6 @@
 """Runs the bot against the GitHub stand-in, for webhooks.py and chaos.py."""
 import os
-import re
+import resource
 import socket
 import sqlite3
 import subprocess
@@ -28,23 +28,26 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
 class BotProcess:
     """It keeps its port and its log across restarts."""
 
-    def __init__(self, program: Path, folder: Path, api: str, repository: str) -> None:
+    def __init__(self, program: Path, folder: Path, api: str, *repositories: str,
+                 options: str = "") -> None:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             address = f"127.0.0.1:{probe.getsockname()[1]}"
         self.program, self.folder = program.resolve(), folder
         self.hook = f"http://{address}/hooks/hub"
+        names = '", "'.join(repositories)
         (folder / "crashmatch.conf").write_text(f"""
             listen = "{address}"
             github "hub" {{
                 api = "{api}"
-                repos = {{"{repository}"}}
+                repos = {{"{names}"}}
                 token_env = "HUB_TOKEN"
                 webhook_secret_env = "HUB_SECRET"
                 post = true
                 poll_seconds = 1
                 write_interval_ms = 0
                 max_posts_per_hour = 1000000
+                {options}
             }}""")
         self.start()
 
@@ -61,8 +64,12 @@ class BotProcess:
     def log(self) -> str:
         return (self.folder / "log").read_text(errors="replace")
 
-    def await_backfill(self) -> None:
-        if not wait_until(lambda: re.search("backfill done", self.log()), 60):
+    def limit_files(self, size: int = resource.RLIM_INFINITY) -> None:
+        """Writes past that size fail, as on a full disk."""
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    def await_backfill(self, repositories: int = 1) -> None:
+        if not wait_until(lambda: self.log().count("backfill done") >= repositories, 60):
             raise SystemExit(f"The backfill did not end:\n{self.log()}")
 
     def query(self, statement: str) -> object:

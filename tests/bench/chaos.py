@@ -1,22 +1,30 @@
 #!/usr/bin/env python3
-"""Opens issues on a GitHub stand-in that drops, delays, repeats and fails requests, while the bot
-is killed at seeded moments. Each issue that deserves a comment must end with exactly one."""
+"""Plays a busy project on a GitHub stand-in that drops, delays, repeats and fails requests, while
+the bot is killed and its disk fails at seeded moments. Issues are opened, edited, transferred and
+deleted, pull requests go red and green, and the main branch breaks. Each issue and red pull request
+must end with exactly one comment, which is up to date, and each break with exactly one issue."""
 import argparse
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
 from bot_process import DEFAULT_PROGRAM, BotProcess, wait_until
 
 import traces
-from forge import Repository
+from actions import Job
+from forge import Json, timestamp
 from rest_api import Answer, Request, refusal
 from stand_in import BOT_LOGIN, StandIn, post
 
 KNOWN_CRASHES = 20
+OPTIONS = """workflows = {"*"}
+             comment_on_pull_requests = true
+             file_issues = true
+             max_issues_per_day = 1000000"""
 FAULTS = ["dropped", "reply lost", "failed", "failed after acting", "delayed"]
 
 
@@ -55,59 +63,155 @@ def crash(index: int, random: Random) -> str:
     return traces.hotspot(traces.Run(random, "", "linux-x64-1"), frames)
 
 
-def comment_counts(repository: Repository) -> Counter[int]:
-    return Counter(comment["number"] for comment in list(repository.comments.values())
-                   if comment["user"]["login"] == BOT_LOGIN)
+def by_bot(texts: dict[int, Json]) -> list[Json]:
+    return [text for text in list(texts.values()) if text["user"]["login"] == BOT_LOGIN]
 
 
-def stir(github: Unreliable, repository: Repository, bot: BotProcess,
-         options: argparse.Namespace) -> set[int]:
-    """Returns the issues that deserve a comment. The rest are closed as they are filed."""
+class Project:
+    """What people and CI do, and what the bot then owes them."""
+
+    def __init__(self, github: Unreliable, seed: int) -> None:
+        self.github, self.random = github, Random(seed)
+        self.vm, self.library = github.create("acme/vm"), github.create("acme/lib")
+        for index in range(KNOWN_CRASHES):
+            self.vm.open_issue(f"Crash {index}", crash(index, Random(index)),
+                               at="2024-01-01T00:00:00Z")
+        # Each comment that is owed, with words that it must hold; and those that may or may not be.
+        self.owed: dict[tuple[str, int], str] = {}
+        self.allowed: dict[tuple[str, int], str] = {}
+        self.issues: list[int] = []
+        self.red_pulls: list[int] = []
+        self.breaks: list[str] = []
+        self.crashes = KNOWN_CRASHES
+        self.steps: Counter[str] = Counter()
+
+    def known_crash(self, number: int) -> str:
+        index = self.random.randrange(KNOWN_CRASHES)
+        self.owed[self.vm.name, number] = f"Table{index}::"
+        return crash(index, self.random)
+
+    def new_crash(self) -> tuple[str, Job]:
+        self.crashes += 1
+        return f"Table{self.crashes}::", Job("linux", crash(self.crashes, self.random))
+
+    def take_recent(self, numbers: list[int]) -> int:
+        """One of the newest, whose comment may be on its way."""
+        return numbers.pop(-self.random.randint(1, min(len(numbers), 3)))
+
+    def open_issue(self) -> None:
+        number = self.vm.last_number + 1
+        self.issues.append(self.vm.open_issue(f"Report {number}", self.known_crash(number)))
+
+    def open_withdrawn_issue(self) -> None:
+        self.vm.open_issue("Never mind", crash(0, self.random), state="closed")
+
+    def edit_issue(self) -> None:
+        number = self.take_recent(self.issues)
+        # GitHub's times are whole seconds, so only a later one orders the edit after the filing.
+        later = timestamp(time.time() + 1)
+        self.vm.edit_issue(number, body=self.known_crash(number), updated_at=later)
+
+    def delete_issue(self) -> None:
+        number = self.take_recent(self.issues)
+        self.vm.delete_issue(number)
+        del self.owed[self.vm.name, number]
+
+    def transfer_issue(self) -> None:
+        number = self.take_recent(self.issues)
+        moved = self.vm.transfer_issue(number, self.library)
+        self.owed[self.library.name, moved] = self.owed.pop((self.vm.name, number))
+
+    def open_red_pull_request(self) -> None:
+        number = self.vm.open_pull("A change", ["src/table.cpp"])
+        self.owed[self.vm.name, number], job = self.new_crash()
+        self.github.actions.run(self.vm, [job, Job("mac")], pull=number)
+        self.red_pulls.append(number)
+
+    def mend_pull_request(self) -> None:
+        number = self.take_recent(self.red_pulls)
+        self.vm.push(number)
+        self.github.actions.run(self.vm, [Job("linux"), Job("mac")], pull=number)
+        del self.owed[self.vm.name, number]
+        self.allowed[self.vm.name, number] = "All green"
+
+    def break_main(self) -> None:
+        words, job = self.new_crash()
+        for _ in range(2):
+            self.vm.commits.add("A change")
+            self.github.actions.run(self.vm, [job])
+        self.breaks.append(words)
+
+    def step(self, breaking: bool) -> None:
+        choices: dict[Callable[[], None], int] = {
+            self.open_issue: 55, self.open_withdrawn_issue: 5, self.open_red_pull_request: 10}
+        if self.issues:
+            choices |= {self.edit_issue: 10, self.delete_issue: 7, self.transfer_issue: 7}
+        if self.red_pulls:
+            choices |= {self.mend_pull_request: 6}
+        (action,) = self.random.choices(list(choices), list(choices.values()))
+        action = self.break_main if breaking else action
+        self.steps[action.__name__] += 1
+        with self.github.lock:
+            action()
+
+    def problems(self) -> dict[str, list[object]]:
+        comments: dict[tuple[str, int], list[str]] = {}
+        for repository in self.vm, self.library:
+            for comment in by_bot(repository.comments):
+                place = repository.name, comment["number"]
+                comments.setdefault(place, []).append(comment["body"])
+        wanted = self.owed | self.allowed
+        filed = [issue["body"] for issue in by_bot(self.vm.issues)]
+        filings = {words: sum(words in body for body in filed) for words in self.breaks}
+        return {
+            "comments missing": sorted(self.owed.keys() - comments.keys()),
+            "comments undeserved": sorted(comments.keys() - wanted.keys()),
+            "comments repeated": [place for place, texts in comments.items() if len(texts) > 1],
+            "comments out of date": [place for place, texts in comments.items()
+                                     if wanted.get(place, "") not in texts[0]],
+            "breaks not filed once": [each for each in filings.items() if each[1] != 1],
+            "issues undeserved": [body[:80] for body in filed
+                                  if not any(words in body for words in self.breaks)]}
+
+
+def stir(project: Project, bot: BotProcess, options: argparse.Namespace) -> None:
     random = Random(options.seed)
-    kills = set(random.sample(range(options.issues), options.kills))
-    deserving = set()
-    for index in range(options.issues):
-        withdrawn = random.random() < 0.1
-        with github.lock:
-            number = repository.open_issue(
-                f"Report {index}", crash(random.randrange(KNOWN_CRASHES), random),
-                state="closed" if withdrawn else "open")
-        if not withdrawn:
-            deserving.add(number)
+    kills, disk_faults, breaks = (set(random.sample(range(options.steps), count)) for count in
+                                  (options.kills, options.disk_faults, options.breaks))
+    for index in range(options.steps):
+        bot.limit_files(*[random.randrange(1 << 20)] * (index in disk_faults))
+        project.step(index in breaks)
         time.sleep(random.uniform(0, 2 * options.gap))
+        if bot.process.poll() is not None:
+            sys.exit(f"The bot ended by itself:\n{bot.log()[-4000:]}")
         if index in kills:
-            if bot.process.poll() is not None:
-                sys.exit(f"The bot ended by itself:\n{bot.log()[-4000:]}")
             bot.kill()
             bot.start()
-    return deserving
+    bot.limit_files()
 
 
 def run(options: argparse.Namespace, folder: Path) -> bool:
     github = Unreliable(options.seed)
-    repository = github.create("acme/vm")
-    for index in range(KNOWN_CRASHES):
-        repository.open_issue(f"Crash {index}", crash(index, Random(index)),
-                              at="2024-01-01T00:00:00Z")
-    bot = BotProcess(options.program, folder, github.api, repository.name)
+    project = Project(github, options.seed)
+    bot = BotProcess(options.program, folder, github.api, project.vm.name, project.library.name,
+                     options=OPTIONS)
     try:
-        bot.await_backfill()
+        bot.await_backfill(2)
         github.webhook_url, github.fault_rate = bot.hook, options.fault_rate
-        deserving = stir(github, repository, bot, options)
-        posted_meanwhile = len(comment_counts(repository))
+        stir(project, bot, options)
+        late = len(project.problems()["comments missing"])
         github.fault_rate = 0
-        wait_until(lambda: deserving <= comment_counts(repository).keys()
+        wait_until(lambda: not any(project.problems().values())
                    and not bot.query("SELECT count(*) FROM outbox"), options.patience)
     finally:
         bot.kill()
         github.close()
-    counts = comment_counts(repository)
-    problems = {"missing": deserving - counts.keys(), "undeserved": counts.keys() - deserving,
-                "repeated": {number for number, count in counts.items() if count > 1}}
+    problems = project.problems()
     integrity = bot.query("PRAGMA integrity_check")
-    print(f"{options.issues} issues, {options.kills} kills, faults: {dict(github.faults)}")
-    print(f"{len(deserving)} deserved a comment; {posted_meanwhile} had it before the faults ended")
-    print(*(f"{name}: {len(numbers)} {sorted(numbers)[:10]}" for name, numbers in problems.items()),
+    print(f"{options.kills} kills, {options.disk_faults} disk faults, steps: {dict(project.steps)}")
+    print(f"faults: {dict(github.faults)}")
+    print(f"{len(project.owed)} comments were owed; {late} were missing when the faults ended")
+    print(*(f"{name}: {len(found)} {found[:10]}" for name, found in problems.items()),
           f"integrity check: {integrity}", sep="\n")
     faulty = "Sanitizer" in bot.log() or "CRITICAL" in bot.log()
     if faulty or any(problems.values()):
@@ -118,14 +222,21 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=DEFAULT_PROGRAM)
-    parser.add_argument("--issues", type=int, default=2000)
+    parser.add_argument("--steps", type=int, default=2000)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--disk-faults", type=int, default=100)
+    parser.add_argument("--breaks", type=int, default=7,
+                        help="of the main branch; eight or more may share an issue")
+    parser.add_argument("--keep", type=Path, help="a new folder for the database and the log")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--fault-rate", type=float, default=0.1, help="share of API requests")
-    parser.add_argument("--gap", type=float, default=0.1, help="mean seconds between issues")
+    parser.add_argument("--gap", type=float, default=0.1, help="mean seconds between steps")
     parser.add_argument("--patience", type=float, default=600, help="seconds to catch up")
+    options = parser.parse_args()
+    if options.keep:
+        options.keep.mkdir()
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if run(parser.parse_args(), Path(folder)) else 1)
+        sys.exit(0 if run(options, options.keep or Path(folder)) else 1)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ from github_fixture import LONG_AGO, bot_comments, crash, refusal, timestamp
 from harness import wait_for
 from runs_fixture import FULL_DISK, ci, feed_folder, filed_issues, sha  # noqa: F401
 
+from actions import Job
+
 CREATE = "POST .*/acme/vm/issues$"
 
 
@@ -33,7 +35,7 @@ def test_a_failure_is_filed_once_when_a_second_run_has_it(bot, runs, repository)
                   "`agent-2`, `agent-0`", f"{sha('good')[:7]}..{sha('bad')[:7]}", first["url"],
                   second["url"]):
         assert words in issue["body"]
-    assert "OnceTable" not in issue["body"]
+    assert "OnceTable" not in issue["body"] and not bot_comments(repository)
 
     repository.edit_issue(issue["number"], title="Reworded", body="See the builds.")
     runs.sync()
@@ -46,7 +48,7 @@ def test_a_failure_is_filed_once_when_a_second_run_has_it(bot, runs, repository)
     repository.close_issue(issue["number"], "not_planned")
     fail_twice(runs, "Fresh")
     runs.sync()
-    assert len(filed_issues(repository)) == 1 and not bot_comments(repository)
+    assert len(filed_issues(repository)) == 1 and "is back" not in str(bot_comments(repository))
     repository.delete_issue(issue["number"])
     runs.events.append({"event": "delete", "report": f"acme/vm#{issue['number']}"})
     fail_twice(runs, "Fresh")
@@ -174,3 +176,18 @@ def test_a_dry_run_prints_each_once_and_posting_starts_afresh(bot, github, runs,
     runs.run("Fresh")
     runs.sync()
     assert len(filed_issues(repository)) == 1
+
+
+def test_the_excerpt_is_of_its_own_failure_in_a_long_log(bot, github, repository):
+    github.configure(bot, 'post = true workflows = {"*"} file_issues = true')
+    for seed in 1, 2:
+        log = "Compiling a file\n" * 300
+        log = log.join(["", crash("Known", seed, fenced=False) + "\n",
+                        crash("Fresh", seed, fenced=False) + "\n", ""])
+        repository.commits.add("A change")
+        github.actions.run(repository, [Job("linux", log)], at=time.time() + 10 * seed)
+    bot.run("sync")
+    (issue,) = filed_issues(repository)
+    excerpt = issue["body"].split("```")[1]
+    assert "A fatal error has been detected" in excerpt and "FreshPhase::run" in excerpt
+    assert "Known" not in excerpt and "[…" not in excerpt

@@ -186,7 +186,7 @@ def test_old_builds_lose_their_text_and_keep_their_counts(bot, feed):
               for age in (20, 10, 1)]
     feed.offer(*crash_history(), *builds)
     bot.run("sync")
-    counts = ["SELECT report FROM failures WHERE kind = 'build' ORDER BY time",
+    counts = ["SELECT report FROM occurrences WHERE kind = 'build' ORDER BY time",
               "SELECT build FROM recurrences WHERE issue = 'acme/vm#2' ORDER BY time"]
     expected = [[("ci/20",), ("ci/10",), ("ci/1",)]] * 2
     assert [sql(bot.database, query) for query in counts] == expected

@@ -1,5 +1,7 @@
-/* A stored log is the excerpts of all its failures. Reading it again says which lines are whose. */
+/* Finds the lines of a stored text that show one failure, by reading it again. */
 #include "engine/actions/actions.h"
+
+#include "extract/lines.h"
 
 enum { LINES_BEFORE = 2, MOST_LINES = 30 };
 
@@ -37,6 +39,21 @@ static char *excerpt_in(const Rules *rules, const Report *report, const char *te
     return line ? lines_between(text, first, end) : NULL;
 }
 
+/* A stored log is a row of excerpts, each with a mark that gives its place in the whole log. */
+static char *excerpt_among(const Rules *rules, const Report *report, const char *text,
+                           const char *fingerprint)
+{
+    g_autoptr(GRegex) mark =
+        g_regex_new("^\\Q" EXCERPT_LINE "\\E.*\\n", G_REGEX_MULTILINE, 0, NULL);
+    g_auto(GStrv) parts = g_strsplit(text, EXCERPT_BREAK "\n", -1);
+    char *excerpt = NULL;
+    for (char **part = parts; *part && !excerpt; part++) {
+        g_autofree char *bare = g_regex_replace_literal(mark, *part, -1, 0, "", 0, NULL);
+        excerpt = excerpt_in(rules, report, bare, fingerprint);
+    }
+    return excerpt;
+}
+
 /* The text with most of the stack: a crash file, before the console that names its first frame. */
 char *excerpt_of(const Rules *rules, const Report *report, const Signature *signature)
 {
@@ -53,5 +70,5 @@ char *excerpt_of(const Rules *rules, const Report *report, const Signature *sign
             }
         }
     }
-    return best ? excerpt_in(rules, report, best, signature->fingerprint) : NULL;
+    return best ? excerpt_among(rules, report, best, signature->fingerprint) : NULL;
 }
