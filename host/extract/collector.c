@@ -8,6 +8,7 @@
 enum {
     MAX_BARE_STACKS = 3,
     MAX_COMPARED = 64,
+    MAX_HELD_FRAME_BYTES = 6 * 1024 * 1024, /* of each rank */
     MAX_HELD_EXCERPT_BYTES = 2 * 1024 * 1024,
     MAX_STORED_EXCERPT_BYTES = 128 * 1024,
 };
@@ -23,6 +24,7 @@ struct Collector {
     guint step;       /* of the latest draft */
     guint test_start; /* a place in `found` */
     guint counts[RANK_PROSE + 1];
+    gssize frame_bytes[RANK_PROSE + 1];
     gsize excerpt_bytes[RANK_PROSE + 1];
     gboolean overflowed;
 };
@@ -51,11 +53,21 @@ Collector *collector_new(const Rules *rules, Job *job)
     return collector;
 }
 
+static gssize frame_bytes(const Draft *draft)
+{
+    const GPtrArray *frames = draft->signature->frames;
+    gssize bytes = 0;
+    for (guint i = 0; i < frames->len; i++)
+        bytes += (gssize)strlen(frames->pdata[i]);
+    return bytes;
+}
+
 static void forget(Collector *collector, guint place)
 {
     const Draft *draft = draft_at(collector, place);
     g_hash_table_remove(collector->by_fingerprint, draft->signature->fingerprint);
     collector->counts[draft->rank]--;
+    collector->frame_bytes[draft->rank] -= frame_bytes(draft);
     collector->last = collector->last_crash = NULL;
     g_ptr_array_remove_index(collector->found, place);
 }
@@ -88,8 +100,10 @@ static gboolean has_room(Collector *collector, const Draft *draft)
     if (draft->rank == RANK_STACK || draft->rank == RANK_PROSE)
         return draft->signature->frames->len + (draft->rank == RANK_PROSE) > 0 &&
                count < (draft->handled ? 2 * MAX_BARE_STACKS : MAX_BARE_STACKS);
-    collector->overflowed |= count >= MAX_FAILURES_OF_A_RANK;
-    return count < MAX_FAILURES_OF_A_RANK;
+    gboolean full = count >= MAX_FAILURES_OF_A_RANK ||
+                    collector->frame_bytes[draft->rank] > MAX_HELD_FRAME_BYTES;
+    collector->overflowed |= full;
+    return !full;
 }
 
 static void file_by_fingerprint(Collector *collector, Found *found)
@@ -101,7 +115,12 @@ static void file_by_fingerprint(Collector *collector, Found *found)
 static gboolean absorb(Collector *collector, Found *found, Draft *draft)
 {
     g_hash_table_remove(collector->by_fingerprint, found->draft->signature->fingerprint);
+    gssize *held = &collector->frame_bytes[found->draft->rank];
+    if (*held > MAX_HELD_FRAME_BYTES)
+        g_ptr_array_set_size(draft->signature->frames, 0);
+    *held -= frame_bytes(found->draft);
     gboolean longer = draft_absorb(found->draft, draft, collector->rules);
+    *held += frame_bytes(found->draft);
     file_by_fingerprint(collector, found);
     return longer;
 }
@@ -158,6 +177,7 @@ static void add_one(Collector *collector, Draft *taken, const char *excerpt)
         found->step = collector->step;
         keep_excerpt(collector, found, excerpt);
         collector->counts[found->draft->rank]++;
+        collector->frame_bytes[found->draft->rank] += frame_bytes(found->draft);
         g_ptr_array_add(collector->found, found);
         file_by_fingerprint(collector, found);
     }

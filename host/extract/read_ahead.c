@@ -2,7 +2,12 @@
 
 #include "extract/window.h"
 
-enum { SLICE_BYTES = 32 * 1024, FEWEST_SLICES = 16, MAX_HELD_NOTES = 1500 };
+enum {
+    SLICE_BYTES = 32 * 1024,
+    FEWEST_SLICES = 16,
+    LONGEST_RUN_BYTES = 128 * 1024,
+    MAX_HELD_NOTES = 1500
+};
 
 typedef struct {
     const char *start;
@@ -67,7 +72,8 @@ static void read_run(const ReadAhead *ahead, Lines *lines, GArray *owners, Run *
     gboolean whole = TRUE;
     lines_open(lines, ahead->start, run->start, ahead->end);
     while (whole && lines_advance(lines, ahead->limit, &run->resume))
-        whole = note_line(ahead, lines, owners, run->notes) && run->notes->len < MAX_HELD_NOTES;
+        whole = note_line(ahead, lines, owners, run->notes) && run->notes->len < MAX_HELD_NOTES &&
+                lines_raw_at(lines, 0) - run->start < LONGEST_RUN_BYTES;
     /* This thread has no allowance for the user's patterns, so any that was tried has given up. */
     if (pattern_take_too_costly() || !whole)
         run_clear(run);

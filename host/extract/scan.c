@@ -14,7 +14,7 @@
 enum {
     KIB = 1024,
     STEP_BYTES = 64 * KIB,
-    WINDOW_BYTES = 2048 * KIB,
+    WINDOW_BYTES = 1024 * KIB,
     AHEAD_BYTES = 96 * KIB, /* how far a format may read past the line that it starts on */
     BEHIND_BYTES = GUESS_BYTES,
     OPENING_BYTES = 32 * KIB,
@@ -278,7 +278,7 @@ Findings *scan_finish(Scan *scan)
     if (!collector_finish(scan->collector, findings))
         g_ptr_array_add(
             findings->problems,
-            g_strdup_printf("%s: only the first %d distinct failures of a kind are listed",
+            g_strdup_printf("%s: only the first distinct failures of a kind are listed, %d at most",
                             scan->name, MAX_FAILURES_OF_A_RANK));
     if (scan->ever_deep)
         g_ptr_array_add(findings->problems,
