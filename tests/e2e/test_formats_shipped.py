@@ -107,3 +107,8 @@ def test_a_large_log_gives_the_same_on_one_core_as_on_two(bot):
     finally:
         os.sched_setaffinity(0, cores)
     assert len(on_one) > 50 and on_one == on_two
+
+
+def test_a_title_that_quotes_an_assertion_has_its_words(bot):
+    [found] = first_signatures(bot, ["nightly - Assertion failed: the latch must not be pinned\n"])
+    assert (found["kind"], found["message"]) == ("assert", "the latch must not be pinned")

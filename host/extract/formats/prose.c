@@ -6,12 +6,13 @@ static void read_kind(const char *line, Signature *signature)
 {
     PATTERN(assertion, "\\b((?:assert|guarantee) ?(\\((?:[^()]++|(?2))*\\))"
                        "(?: failed(?:: [^\"`]+)?)?|ShouldNotReachHere\\(\\))");
+    PATTERN(quoted, "\\b[Aa]ssertion fail(?:ed|ure): [`\"]?([^`\"]{16,})");
     PATTERN(asserted, "(?i)\\bassert(?:ion|s)?\\b");
     PATTERN(signal_name, "\\b(SIG(?:SEGV|BUS|ILL|FPE|ABRT|TRAP)|EXCEPTION_ACCESS_VIOLATION"
                          "|(?i:segfault|segmentation (?:fault|error)))");
     PATTERN(exception, "\\b((?:\\w+\\.)*[A-Z]\\w+(?:Exception|Error))\\b|\\b(NPE)\\b");
     Groups groups;
-    if (pattern_find(&assertion, line, &groups))
+    if (pattern_find(&assertion, line, &groups) || pattern_find(&quoted, line, &groups))
         signature->message = group_text(&groups, 1);
     if (pattern_find(&signal_name, line, &groups) && !signature->message)
         signature->kind = name_signal(&groups, 1);
