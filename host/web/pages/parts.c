@@ -214,7 +214,8 @@ char *part_find_report(Store *store, const char *name, const char *project, GErr
         g_ptr_array_unref(found);
         found = find_named_reports(store, line, NULL);
     }
-    if (found->len == 1 || (found->len && is_issue(store, found->pdata[0]) && !is_issue(store, found->pdata[1])))
+    if (found->len == 1 ||
+        (found->len && is_issue(store, found->pdata[0]) && !is_issue(store, found->pdata[1])))
         return g_strdup(found->pdata[0]);
     if (found->len)
         fail(error, ERROR_INPUT, "%s could be %s or %s: give the whole id", line,
