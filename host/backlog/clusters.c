@@ -124,7 +124,8 @@ json_t *cluster_to_json(Store *store, const GPtrArray *cluster, char *(*form)(co
         g_autofree char *reason = form(text_at(surest, "reasons", i));
         json_array_append_new(reasons, text_to_json(reason));
     }
-    return json_pack("{sO so sf so ss}", "keep", json_array_get(issues, 0), "issues", issues,
+    return json_pack("{sO so sf so so ss}", "keep", json_array_get(issues, 0), "issues", issues,
                      "probability", json_number_value(json_object_get(surest, "probability")),
-                     "reasons", reasons, "keep_reason", keep_reason);
+                     "evidence", json_deep_copy(json_object_get(surest, "evidence")), "reasons",
+                     reasons, "keep_reason", keep_reason);
 }

@@ -1,11 +1,15 @@
 #include "backlog/twins.h"
 
+#include "backlog/resemblance.h"
 #include "engine/ask.h"
 #include "model/text.h"
 #include "store/backlog.h"
 
 /* A person looks at each pair, so less is needed than for a comment. */
 #define LEAST_PROBABILITY 0.15
+/* Below this forecast, a match is not weighed. */
+#define LEAST_LINK 0.05
+#define SAME_TITLE 0.8
 
 static double probability_of(const json_t *twins)
 {
@@ -19,15 +23,22 @@ static int compare_surest_first(const void *first, const void *second)
     return (one < other) - (one > other);
 }
 
+/* NULL unless they are worth a look. */
 static json_t *twins_to_json(const Report *earlier, const Report *later, const Match *match)
 {
+    Resemblance evidence = resemblance_of(earlier, later, match);
+    double probability = resemblance_weigh(evidence);
+    gboolean sure = match->same_failure || match->verdict == VERDICT_DUPLICATE;
+    if (!sure && probability < LEAST_PROBABILITY &&
+        !(match->verdict && evidence.title_overlap >= SAME_TITLE))
+        return NULL;
     json_t *reasons = json_array();
     for (guint i = 0; i < match->reasons->len; i++)
         json_array_append_new(reasons, text_to_json(match->reasons->pdata[i]));
-    return json_pack("{s[oo] s[oo] sf sb so}", "ids", text_to_json(earlier->id),
+    return json_pack("{s[oo] s[oo] sf sb so so}", "ids", text_to_json(earlier->id),
                      text_to_json(later->id), "projects", text_to_json(earlier->project),
-                     text_to_json(later->project), "probability", match->probability, "sure",
-                     match->verdict == VERDICT_DUPLICATE, "reasons", reasons);
+                     text_to_json(later->project), "probability", probability, "sure", sure,
+                     "evidence", resemblance_to_json(evidence), "reasons", reasons);
 }
 
 static void add_twins(Engine *engine, const char *id, GHashTable *open, GPtrArray *found)
@@ -37,12 +48,12 @@ static void add_twins(Engine *engine, const char *id, GHashTable *open, GPtrArra
     g_autoptr(Triage) triage = report ? ask_for_matches(engine, report) : NULL;
     for (guint i = 0; triage && i < triage->matches->len; i++) {
         const Match *match = triage->matches->pdata[i];
-        gboolean likely =
-            match->verdict == VERDICT_DUPLICATE || match->probability >= LEAST_PROBABILITY;
+        gboolean likely = match->verdict || match->link_probability >= LEAST_LINK;
         g_autoptr(Report) earlier =
             likely && g_hash_table_contains(open, match->id) ? store_head(store, match->id) : NULL;
-        if (earlier)
-            g_ptr_array_add(found, twins_to_json(earlier, report, match));
+        json_t *twins = earlier ? twins_to_json(earlier, report, match) : NULL;
+        if (twins)
+            g_ptr_array_add(found, twins);
     }
 }
 

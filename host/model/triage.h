@@ -13,8 +13,9 @@ typedef struct {
     Verdict verdict;
     gboolean same_failure;
     double same_probability;
-    GPtrArray *reasons; /* from reason_new, the strongest first */
-    char *through;      /* for matcher_explain: the duplicate of `id` that holds the evidence */
+    double link_probability; /* the forecast, even where no link is known. It is not stored */
+    GPtrArray *reasons;      /* from reason_new, the strongest first */
+    char *through; /* for matcher_explain: the duplicate of `id` that holds the evidence */
 } Match;
 
 /* A component, an assignee, or the id of a suspect change. */

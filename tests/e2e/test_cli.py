@@ -10,7 +10,7 @@ from crash_history import crash_history, issue, match_ids, new_report
 from harness import PROGRAM, ROOT, Bot
 
 COMMANDS = ["serve", "sync", "check", "triage", "import", "export", "backup", "extract", "suspects",
-            "replay", "train", "evaluate"]
+            "replay", "train", "evaluate", "duplicates"]
 
 
 @pytest.fixture(scope="module")

@@ -159,6 +159,7 @@ static void add_match(const Query *query, const Contender *contender, Triage *tr
     match->verdict = contender->verdict;
     match->same_failure = contender->same_failure;
     match->same_probability = contender->same;
+    match->link_probability = contender->link;
     if (contender->shown != contender->witness)
         match->through = g_strdup(record_id(query->matcher, contender->witness));
 }

@@ -34,6 +34,7 @@ static json_t *cluster_for(const Visit *visit, const GPtrArray *cluster)
         return NULL;
     const json_t *ids = json_object_get(json, "issues");
     size_t shown = MIN(json_array_size(ids), MOST_ISSUES);
+    json_object_set_new(json, "size", json_integer((json_int_t)json_array_size(ids)));
     json_t *cards = json_array();
     for (size_t i = 0; i < shown; i++)
         json_array_append_new(cards,
