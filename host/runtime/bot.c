@@ -3,90 +3,18 @@
 #include <signal.h>
 
 #include "runtime/lane_types.h"
-#include "runtime/services.h"
-#include "runtime/settings.h"
-#include "runtime/submit_source.h"
+#include "runtime/setup.h"
 #include "runtime/task.h"
 #include "runtime/transfer.h"
 
 enum { TICK_MILLISECONDS = 100, ACTION_GRACE_MILLISECONDS = 5000 };
 
-/* A configuration that has been read and started, and is not yet in force. */
-struct Setup {
+/* A reload, on its way to the engine's thread and back. */
+typedef struct {
     Bot *bot;
-    Config *config;
-    char *api_token;
-    EngineSettings *settings;
-    GPtrArray *sources;
-    CmSource *default_submit_source;
+    Setup *setup;
     GError *error;
-};
-
-static void setup_free(Setup *setup)
-{
-    if (!setup)
-        return;
-    g_clear_pointer(&setup->sources, g_ptr_array_unref);
-    g_clear_pointer(&setup->default_submit_source, source_unref);
-    config_unref(setup->config);
-    engine_settings_free(setup->settings);
-    g_free(setup->api_token);
-    g_clear_error(&setup->error);
-    g_free(setup);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
-
-/* It has no lanes, and is not listed among the sources. */
-static gboolean add_default_submit_source(Setup *setup, GError **error)
-{
-    for (guint i = 0; i < setup->sources->len; i++) {
-        const Section *section = ((CmSource *)setup->sources->pdata[i])->section;
-        if (is_submit_plugin(section->plugin) || g_str_equal(section->name, DEFAULT_SUBMIT_SOURCE))
-            return TRUE;
-    }
-    g_autoptr(Config) config =
-        config_parse(setup->config->path, "submit \"" DEFAULT_SUBMIT_SOURCE "\" {}", error);
-    if (!config)
-        return FALSE;
-    const Section *section = &g_array_index(config->sections, Section, 0);
-    Policy *policy = settings_policy(section);
-    g_ptr_array_add(setup->settings->policies, policy);
-    setup->default_submit_source =
-        source_start(&setup->bot->facilities, plugin_services(), config, section, policy, error);
-    return setup->default_submit_source != NULL;
-}
-
-static Setup *setup_new(Bot *bot, Config *config, GError **error)
-{
-    g_autoptr(Setup) setup = g_new0(Setup, 1);
-    setup->bot = bot;
-    setup->config = config_ref(config);
-    setup->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
-    if (!config_secret(config, config->options, "api_token", &setup->api_token, error)) {
-        g_prefix_error(error, "%s: ", config->path);
-        return NULL;
-    }
-    if (setup->api_token)
-        redactor_add_secret(bot->redactor, setup->api_token);
-    setup->settings = settings_for_engine(config, TRUE, error);
-    for (guint i = 0; setup->settings && i < config->sections->len; i++) {
-        CmSource *source = source_start(&bot->facilities, plugin_services(), config,
-                                        &g_array_index(config->sections, Section, i),
-                                        setup->settings->policies->pdata[i], error);
-        if (!source)
-            return NULL;
-        g_ptr_array_add(setup->sources, source);
-    }
-    return setup->settings && add_default_submit_source(setup, error) ? g_steal_pointer(&setup)
-                                                                      : NULL;
-}
-
-static gboolean load_sources(Setup *setup, Store *store, GError **error)
-{
-    for (guint i = 0; i < setup->sources->len; i++)
-        source_load(setup->sources->pdata[i], store);
-    return store_check(store, error);
-}
+} Swap;
 
 static void drop_sources(Bot *bot)
 {
@@ -155,22 +83,24 @@ static void wind_down(Bot *bot)
 
 static void reconfigure(Engine *engine, void *context)
 {
-    Setup *setup = context;
-    engine_reconfigure(engine, g_steal_pointer(&setup->settings), &setup->error);
-    load_sources(setup, engine_store(engine), setup->error ? NULL : &setup->error);
+    Swap *swap = context;
+    engine_reconfigure(engine, g_steal_pointer(&swap->setup->settings), &swap->error);
+    setup_load_sources(swap->setup, engine_store(engine), swap->error ? NULL : &swap->error);
 }
 
 static void after_reconfiguring(void *context)
 {
-    g_autoptr(Setup) setup = context;
-    Bot *bot = setup->bot;
+    g_autofree Swap *swap = context;
+    g_autoptr(Setup) setup = swap->setup;
+    g_autoptr(GError) error = swap->error;
+    Bot *bot = swap->bot;
     bot->swapping = FALSE;
     put_in_force(bot, setup);
-    if (setup->error) {
+    if (error) {
         /* Without its watches, a source that now posts might take the backlog for new. */
         g_warning("the new configuration is not in force, and the sources wait for another "
                   "SIGHUP: %s",
-                  setup->error->message);
+                  error->message);
         return;
     }
     g_message("the configuration is reloaded");
@@ -200,8 +130,9 @@ static void review(Bot *bot)
         bot->stopped = TRUE;
     } else if (bot->next_setup && !bot->stopping) {
         bot->swapping = TRUE;
-        engine_thread_post(bot->thread, JOB_IN_TURN, reconfigure, after_reconfiguring,
-                           g_steal_pointer(&bot->next_setup));
+        Swap *swap = g_new(Swap, 1);
+        *swap = (Swap){bot, g_steal_pointer(&bot->next_setup), NULL};
+        engine_thread_post(bot->thread, JOB_IN_TURN, reconfigure, after_reconfiguring, swap);
     }
 }
 
@@ -273,12 +204,12 @@ Bot *bot_new(Config *config, const char *database, Redactor *redactor, gboolean 
     bot->sources = g_ptr_array_new();
     bot->servers = g_ptr_array_new_with_free_func((GDestroyNotify)http_server_free);
     bot->arrivals = g_ptr_array_new();
-    g_autoptr(Setup) setup = setup_new(bot, config, error);
+    g_autoptr(Setup) setup = setup_new(&bot->facilities, config, error);
     Store *store = setup ? store_open(database, STORE_WRITE, error) : NULL;
     if (!store)
         return NULL;
     bot->engine = engine_new(store, g_steal_pointer(&setup->settings), redactor);
-    if (!engine_prepare(bot->engine, serving, error) || !load_sources(setup, store, error))
+    if (!engine_prepare(bot->engine, serving, error) || !setup_load_sources(setup, store, error))
         return NULL;
     put_in_force(bot, setup);
     bot->thread = engine_thread_start(bot->engine, bot->loop_queue, on_news, bot);
@@ -318,6 +249,8 @@ void bot_stop(Bot *bot)
     bot->stopping = TRUE;
     bot->cancel_at = uv_now(&bot->loop) + ACTION_GRACE_MILLISECONDS;
     engine_thread_hurry(bot->thread);
+    for (guint i = 0; i < bot->servers->len; i++)
+        http_server_cut_streams(bot->servers->pdata[i], "the bot is stopping");
     bot_review_soon(bot);
 }
 
@@ -338,7 +271,7 @@ static void reload(Bot *bot)
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load(bot->config->path, &error);
-    Setup *setup = config ? setup_new(bot, config, &error) : NULL;
+    Setup *setup = config ? setup_new(&bot->facilities, config, &error) : NULL;
     if (!setup) {
         g_warning("the old configuration stays in force: %s", error->message);
         return;

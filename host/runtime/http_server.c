@@ -29,6 +29,7 @@ struct HttpServer {
     guint64 next_warning_at;
     guint suspended;
     gsize buffered_bytes;
+    GQueue streaming; /* the exchanges whose streamed body has not ended */
 };
 
 typedef struct {
@@ -133,6 +134,7 @@ static void close_stream(Exchange *exchange)
 {
     BodyStream stream = exchange->stream;
     exchange->stream = (BodyStream){0};
+    g_queue_remove(&((Conversation *)exchange)->server->streaming, exchange);
     if (stream.close)
         stream.close(stream.context);
 }
@@ -200,6 +202,8 @@ static Conversation *begin(HttpServer *server, struct MHD_Connection *connection
     MHD_get_connection_values(connection, MHD_HEADER_KIND, copy_value, exchange);
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, copy_value, exchange);
     conversation->max_bytes = server->handler.admit(exchange, server->handler.context);
+    if (exchange->stream.take)
+        g_queue_push_tail(&server->streaming, exchange);
     const char *declared = headers_get(exchange->headers, "Content-Length");
     if (!conversation->response && declared &&
         g_ascii_strtoull(declared, NULL, 10) > conversation->max_bytes)
@@ -249,7 +253,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return MHD_YES;
     }
     const BodyStream *stream = &conversation->exchange.stream;
-    if (stream->end)
+    if (g_queue_remove(&server->streaming, conversation))
         stream->end(stream->context);
     else if (!conversation->response)
         server->handler.handle(&conversation->exchange, server->handler.context);
@@ -331,6 +335,13 @@ void http_server_free(HttpServer *server)
     MHD_stop_daemon(server->daemon);
     g_free(server->url);
     g_free(server);
+}
+
+void http_server_cut_streams(HttpServer *server, const char *reason)
+{
+    while (server->streaming.length)
+        exchange_refuse(g_queue_peek_head(&server->streaming), MHD_HTTP_SERVICE_UNAVAILABLE,
+                        reason);
 }
 
 gboolean http_server_rests(const HttpServer *server)

@@ -45,6 +45,8 @@ HttpServer *http_server_new(uv_loop_t *loop, const char *address, HttpHandler ha
                             GError **error);
 /* Every exchange must have been answered. */
 void http_server_free(HttpServer *server);
+/* Refuses each exchange whose streamed body has not ended. */
+void http_server_cut_streams(HttpServer *server, const char *reason);
 gboolean http_server_rests(const HttpServer *server);
 gboolean http_server_is_on_loopback(const HttpServer *server);
 /* With the port that it really has. */

@@ -118,10 +118,6 @@ static void resume_body(void *context)
 static gboolean take_block(void *context, const char *bytes, gsize length)
 {
     Upload *upload = context;
-    if (upload->bot->stopping) {
-        exchange_refuse(upload->exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the bot is stopping");
-        return TRUE;
-    }
     upload->has_log = TRUE;
     extraction_feed(upload->extraction, bytes, length);
     if (!extraction_is_behind(upload->extraction))

@@ -102,14 +102,20 @@ def test_bad_runs_are_refused_by_name(bot):
     assert "nothing answers there" in submit(bot, status=1).stderr
 
 
-def test_a_long_log_is_streamed_and_a_cut_one_is_not_stored(bot):
+def test_a_long_log_is_streamed_and_an_unfinished_one_is_not_stored(bot):
     bot.configure("")
     address = "127.0.0.1", urlsplit(bot.serve()).port
     block = b"compiling one more unit of the virtual machine\n" * 20000
-    with socket.create_connection(address) as cut:
-        cut.sendall(b"POST /api/builds?job=cut HTTP/1.1\r\nHost: localhost\r\n"
-                    b"Content-Length: 9000000\r\n\r\n" + block)
+    cut, stalled = socket.create_connection(address), socket.create_connection(address)
+    for connection in cut, stalled:
+        connection.sendall(b"POST /api/builds?job=unfinished HTTP/1.1\r\nHost: localhost\r\n"
+                           b"Content-Length: 9000000\r\n\r\n" + block)
+    cut.close()
     body = itertools.chain(itertools.repeat(block, 30), [crash(LOOPS).encode()])
     status, triage = call(bot.url, "/api/builds?job=long", body, encode_chunked=True)
     assert (status, top_frames(triage)) == (200, [site(LOOPS)])
+    with stalled:
+        bot.process.terminate()
+        bot.process.wait(20)
+        bot.stop()
     assert [report["job"] for report in bot.reports().values()] == ["long"]
