@@ -6,6 +6,7 @@
 #include "engine/reader.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "model/timestamp.h"
 #include "store/inbox.h"
 #include "web/html/assets.h"
 #include "web/html/formats.h"
@@ -19,7 +20,7 @@
     "frame-ancestors 'none'"
 #define HTML_TYPE "text/html; charset=utf-8"
 
-enum { PAGE_THREADS = 4, PASTE_THREADS = 2 };
+enum { PAGE_THREADS = 4, PASTE_THREADS = 2, DAYS_OF_BUILDS = 30 };
 
 struct Dashboard {
     GThreadPool *pages;
@@ -63,10 +64,11 @@ static const Page *page_named(const char *name)
     return NULL;
 }
 
-/* With parameters, "/" has always been the inbox. */
+/* Where builds fail, "/" is Today. Parameters are the inbox's filters. */
 static const Page *first_page(const Visit *visit)
 {
-    gboolean has_builds = inbox_last_failed_build(visit->store, NULL) != 0;
+    gboolean has_builds = inbox_last_failed_build(visit->store, NULL) >
+                          timestamp_now() - DAYS_OF_BUILDS * SECONDS_PER_DAY;
     return page_named(has_builds && !g_hash_table_size(visit->exchange->query) ? "today" : "inbox");
 }
 

@@ -69,6 +69,13 @@ static char *as_share(const json_t *share)
     return evaluation_share_to_text(share, FALSE);
 }
 
+static char *as_commits(const json_t *range)
+{
+    g_autofree char *text = text_from_json(range);
+    g_auto(GStrv) parts = g_regex_split_simple("\\b([0-9a-f]{7})[0-9a-f]{33}\\b", text, 0, 0);
+    return g_strjoinv("", parts);
+}
+
 static gint64 time_of(const json_t *value)
 {
     gint64 time = 0;
@@ -104,9 +111,9 @@ static const struct {
     const char *name;
     char *(*write)(const json_t *value);
 } formats[] = {
-    {NULL, as_plain},        {"s", as_plural},      {"query", as_query},
-    {"percent", as_percent}, {"chance", as_chance}, {"share", as_share},
-    {"date", as_date},       {"time", as_time},     {"ago", as_ago},
+    {NULL, as_plain},      {"s", as_plural},        {"query", as_query}, {"percent", as_percent},
+    {"chance", as_chance}, {"share", as_share},     {"date", as_date},   {"time", as_time},
+    {"ago", as_ago},       {"commits", as_commits},
 };
 
 char *format_value(const char *format, const json_t *value)

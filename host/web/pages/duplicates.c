@@ -19,6 +19,10 @@ static json_t *card_of(Store *store, const char *id)
 {
     json_t *card = inbox_heading(store, id);
     g_autoptr(Report) report = store_report(store, id, AUDIENCE_PRIVATE);
+    /* The failure stands for the log. */
+    char *log = report->body ? strstr(report->body, "```") : NULL;
+    if (log)
+        *log = '\0';
     g_autofree char *excerpt = text_one_line(report->body, EXCERPT_CHARACTERS);
     json_object_update_new(card,
                            json_pack("{so so so}", "author", part_text(report->author), "excerpt",

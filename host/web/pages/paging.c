@@ -19,11 +19,14 @@ gboolean paging_read(Paging *paging, const Visit *visit, const char *parameter, 
 json_t *paging_to_json(Paging paging, gint64 count)
 {
     gint64 end = paging_offset(paging) + paging.size;
-    return json_pack("{sI sI sI so? so?}", "count", (json_int_t)count, "first",
-                     (json_int_t)MIN(paging_offset(paging) + 1, count), "last",
-                     (json_int_t)MIN(end, count), "previous",
-                     paging.number > 1 ? json_integer(paging.number - 1) : NULL, "next",
-                     end < count ? json_integer(paging.number + 1) : NULL);
+    return json_pack("{sb sI sI sI so? so?}", "several",
+                     paging.number > 1 ||
+                             end<count, "count", (json_int_t)count, "first",
+                                 (json_int_t)MIN(paging_offset(paging) + 1, count), "last",
+                                 (json_int_t)MIN(end, count), "previous", paging.number> 1
+                         ? json_integer(paging.number - 1)
+                         : NULL,
+                     "next", end < count ? json_integer(paging.number + 1) : NULL);
 }
 
 json_t *visit_filter(const Visit *visit, const char *const *names)

@@ -15,7 +15,8 @@ static inline int paging_offset(Paging paging)
 {
     return (paging.number - 1) * paging.size;
 }
-/* `count`, the places `first` and `last`, and the numbers `previous` and `next`, which may be null.
+/* `count`, whether there are `several` pages, the places `first` and `last`, and the numbers
+ * `previous` and `next`, which may be null.
  */
 json_t *paging_to_json(Paging paging, gint64 count);
 

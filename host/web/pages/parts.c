@@ -189,6 +189,8 @@ json_t *part_failure(Store *store, const Failure *failure)
 {
     json_t *json = failure_to_json(failure);
     json_auto_t *request = tracker_requests_find(store, REQUEST_FILE, failure->id);
+    json_t *since = inbox_heading(store, failure->since);
+    json_object_set_new(json, "since_run", since ? since : json_null());
     json_object_set_new(json, "filing", json_boolean(request && !failure->issue));
     json_object_update_new(
         json,

@@ -25,7 +25,8 @@ json_t *part_report(const Visit *visit, const char *id, json_t **triage);
 /* Adds the match, component and assignee that the bot is sure enough of. Each of the triage's
  * matches gains its `subject`, and whether people have `confirmed` it. */
 void part_add_guesses(json_t *json, const Report *report, const json_t *triage);
-/* How a failure stands, with its `rate` of runs and the heading of its issue. */
+/* How a failure stands, with its `rate` of runs and the headings of its `issue` and its
+ * `since_run`. */
 json_t *part_failure(Store *store, const Failure *failure);
 /* The id of the one report that a person means by an id, an address or a number. A number is looked
  * for in `project` first, which may be NULL, and means an issue before a build. */

@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "model/timestamp.h"
 #include "store/inbox.h"
+#include "store/replies.h"
 #include "store/trends.h"
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
@@ -19,28 +20,43 @@ static json_t *newest_builds(Store *store, const json_t *ids)
     return builds;
 }
 
+/* A build has no suspects once its failure is known, but the issue keeps its own. */
+static void add_suspects_of_issue(Store *store, const char *issue, json_t *suspects)
+{
+    g_autoptr(Reply) reply = store_reply(store, issue);
+    g_autoptr(Triage) triage = reply->triage ? triage_deserialise(reply->triage) : NULL;
+    json_auto_t *json = triage ? triage_to_json(triage) : NULL;
+    size_t i;
+    json_t *suspect;
+    json_array_foreach (json_object_get(json, "suspects"), i, suspect) {
+        json_t *heading = inbox_heading(store, json_string_value(json_object_get(suspect, "id")));
+        if (json_object_update_new(suspect, heading) == 0)
+            json_array_append(suspects, suspect);
+    }
+}
+
 /* In JSON, the digest's own keys stay as they are. */
 static void add_details(json_t *entry, const Visit *visit, gint64 since)
 {
     Store *store = visit->store;
     g_autoptr(Failure) failure = failure_from_json(entry);
     json_auto_t *standing = part_failure(store, failure);
+    json_t *suspects = json_object_get(entry, "suspects");
+    if (failure->state == STATE_KNOWN && !json_array_size(suspects))
+        add_suspects_of_issue(store, failure->issue, suspects);
     const json_t *builds = json_object_get(entry, "builds");
     json_t *machines = trends_machines(store, failure->id, visit_parameter(visit, "project"), since,
                                        MOST_MACHINES);
     json_int_t names = json_integer_value(json_object_get(json_array_get(machines, 0), "names"));
     size_t count = json_array_size(builds);
-    json_object_update_new(
-        entry, json_pack("{sO si so si so sI}", "rate", json_object_get(standing, "rate"),
-                         "build_count", (int)count, "newest_builds", newest_builds(store, builds),
-                         "older_builds", (int)(count - MIN(count, MOST_BUILDS)), "machines",
-                         machines, "machines_left_out", MAX(names - MOST_MACHINES, 0)));
-    if (visit->wants_json)
-        return;
-    /* A template would take the digest's `since` for that of a failure that has none. */
-    json_object_update_new(
-        entry, json_pack("{sO sO so}", "filing", json_object_get(standing, "filing"), "issue",
-                         json_object_get(standing, "issue"), "since", part_text(failure->since)));
+    json_object_update_new(entry,
+                           json_pack("{si so si so sI}", "build_count", (int)count, "newest_builds",
+                                     newest_builds(store, builds), "older_builds",
+                                     (int)(count - MIN(count, MOST_BUILDS)), "machines", machines,
+                                     "machines_left_out", MAX(names - MOST_MACHINES, 0)));
+    json_object_update_missing(entry, standing);
+    if (!visit->wants_json)
+        json_object_set(entry, "issue", json_object_get(standing, "issue"));
 }
 
 static json_t *page_of_failures(const Visit *visit, const json_t *all, Paging paging, gint64 since)
@@ -59,6 +75,15 @@ static json_t *page_of_failures(const Visit *visit, const json_t *all, Paging pa
     return page;
 }
 
+static json_t *unmuted(const json_t *failures)
+{
+    json_t *kept = json_array();
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        if (!json_is_true(json_object_get(json_array_get(failures, i), "muted")))
+            json_array_append(kept, json_array_get(failures, i));
+    return kept;
+}
+
 json_t *page_today(const Visit *visit, GError **error)
 {
     const char *project = visit_parameter(visit, "project"),
@@ -72,7 +97,9 @@ json_t *page_today(const Visit *visit, GError **error)
     if (!paging_read(&paging, visit, "page", FAILURES_PER_PAGE, error))
         return NULL;
     json_t *json = digest_gather(visit->store, AUDIENCE_PRIVATE, project, since);
-    const json_t *all = json_object_get(json, "failures");
+    json_auto_t *all = unmuted(json_object_get(json, "failures"));
+    size_t muted = json_array_size(json_object_get(json, "failures")) - json_array_size(all);
+    json_object_set_new(json, "muted_count", json_integer((json_int_t)muted));
     json_t *unexplained = json_object_get(json, "unexplained");
     int unexplained_count = (int)json_array_size(unexplained);
     while (!visit->wants_json && json_array_size(unexplained) > MOST_UNEXPLAINED)
