@@ -101,7 +101,7 @@ def test_inbox_shows_the_comment_that_was_posted(site):
     assert site.texts(".report .tag")[0] == "Known"
     assert site.find(".report summary").text == "Comment, as posted"
     site.find(".report summary").click()
-    assert site.find(".comment strong").text == "Likely duplicate:"
+    assert site.find(".comment strong").text == "Same failure as"
     assert site.find(".comment a").get_attribute("href") == repository.page_of(
         repository.last_number - 1)
     assert site.find(".comment summary").text == "Signature"
@@ -158,7 +158,7 @@ def test_a_pasted_log_is_triaged_and_not_stored(site):
     stored = site.api("sources")["database"]["reports"]
     site.paste(sample_history.new_report()["body"])
     assert "is_loop_invariant" in site.texts("#signatures li")[0]
-    assert site.find(".comment strong").text == "Likely duplicate:"
+    assert site.find(".comment strong").text == "Same failure as"
     assert site.texts(".failure .count") == ["3 in 30 days"]
     site.paste(TRACE.strip("`\n"))
     assert MARKUP in site.texts(".ranked strong")[0] and site.texts("main img, script") == []

@@ -60,7 +60,7 @@ def old(tmp_path_factory):
 def test_an_imported_history_has_verdicts_and_comments(old):
     again = api(old, "report", id="again")
     assert (again["verdict"], again["match"]["id"]) == ("known", "first")
-    assert "Same failure as" in again["comment"] and again["comment_state"] == "withheld"
+    assert "Seen before in" in again["comment"] and again["comment_state"] == "withheld"
     known = api(old, "inbox", verdict="known", project="old/vm")["reports"]
     assert [entry["id"] for entry in known] == ["again"]
 
