@@ -81,8 +81,9 @@ def test_a_pass_that_resumes_a_walk_also_reads_what_came_since(bot, github, repo
     assert [len(report.get("comments", [])) for report in bot.reports().values()] == [0] + [1] * 8
 
 
-def test_codeowners_of_over_a_megabyte_are_read(bot, github, repository):
+def test_codeowners_are_read_past_a_megabyte_and_after_a_failure(bot, github, repository):
     repository.contents["CODEOWNERS"] = "# A long preamble\n" * 60000 + "/gc/ @the-last-owner\n"
+    github.fault("/contents/CODEOWNERS", refusal(502))
     github.configure(bot)
     bot.run("sync")
     assert b"@the-last-owner" in bot.database.read_bytes()

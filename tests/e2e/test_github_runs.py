@@ -1,5 +1,7 @@
 """What the plugin reads of GitHub Actions."""
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -80,6 +82,22 @@ def test_attempts_and_runs_that_end_out_of_order_are_each_read_once(watching, gi
     assert github.seen(f"/runs/{slow.id}$")
     assert [len(github.seen(f"/{job.id}/logs$")) for job in first.jobs
             if job.conclusion == "failure"] == [1, 1]
+
+
+def test_the_rerun_of_an_older_run_is_found_within_the_hour(bot, github, repository):
+    github.rest.max_page_size = 2
+    old, *_ = [github.actions.run(repository, [failing()], at=time.time() - hours * HOUR)
+               for hours in (50, 40, 30, 20)]
+    github.configure(bot, 'workflows = {"*"}')
+    bot.run("sync")
+    github.actions.rerun(old, [Job("linux")])
+    bot.run("sync")
+    assert len(builds(bot)) == 4
+    with closing(sqlite3.connect(bot.database)) as database, database:
+        database.execute("UPDATE cursors SET value = json_set(value, '$.swept', ?)"
+                         " WHERE key = 'acme/vm runs'", [int(time.time()) - HOUR])
+    bot.run("sync")
+    assert ("ci / linux", 2, "passed") in summary(bot)
 
 
 def test_pull_requests_are_found_from_forks_and_after_a_push(watching, github, repository):
@@ -194,6 +212,12 @@ def test_a_full_matrix_is_read_whole_and_leaves_a_tenth_of_the_quota(watching, g
     stored = builds(watching)
     assert len(stored) == 256 and 30 < sum(1 for build in stored if frames(build)) < 50
     assert github.used <= 905
+
+    github.actions.run(repository, [Job("waiting")])
+    assert "the quota is nearly spent" in watching.run("sync").stderr
+    github.used = 0
+    watching.run("sync")
+    assert len(builds(watching)) == 257
 
 
 def test_the_history_goes_back_run_days_and_is_backlog(bot, github, repository):

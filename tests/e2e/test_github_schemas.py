@@ -2,11 +2,13 @@
 import json
 import re
 import time
+from urllib.parse import urlencode
 
 import pytest
 
-from github_fixture import TOKEN, Answer, Job, Request, crash, timestamp
+from github_fixture import LONG_AGO, TOKEN, Answer, Job, Request, crash, timestamp
 from github_schemas import check_exchange, check_queries, needs_schemas
+from harness import call, wait_for
 
 pytestmark = needs_schemas
 
@@ -88,3 +90,22 @@ def test_the_plugin_asks_only_what_is_described(bot, github, lively):
     queries = [exchange for exchange in github.exchanges if exchange[0].path == "/api/graphql"]
     assert len({request.json()["query"] for request, _ in queries}) == 2
     check_queries(queries)
+
+
+def test_the_plugin_writes_only_what_is_described(bot, github, repository):
+    repeat = repository.open_issue("Repeat", crash("Known", 1), at=LONG_AGO)
+    github.configure(bot, 'workflows = {"*"}\npost = true\nfile_issues = true\nrerun_flaky = true')
+    github.serve(bot)
+    for job in [Job("linux", crash("Fresh", fenced=False))] * 2 + [Job("linux", lost=True)]:
+        github.actions.run(repository, [job], sha=repository.commits.add("A change"))
+    closing = {"action": "close", "report": f"acme/vm#{repeat}", "target": "acme/vm#1"}
+    assert call(bot.url, "/api/act", urlencode(closing))[0] == 200
+
+    wait_for(lambda: github.seen("POST .*/issues$") and github.seen("/rerun-failed-jobs")
+             and github.seen("PATCH"), "the writes")
+    bot.stop()
+    assert repository.originals == {repeat: 1}
+    assert repository.issues[repeat]["state_reason"] == "duplicate"
+    assert {"issues/create", "issues/update", "actions/re-run-workflow-failed-jobs"} <= {
+        check_exchange(*exchange) for exchange in github.exchanges
+        if exchange[0].path.startswith("/api/v3/") and exchange[1].status != 404}

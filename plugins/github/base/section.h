@@ -39,7 +39,7 @@ typedef struct {
 /* A round polls every repository once, and then goes on with their histories. */
 typedef struct {
     gboolean open;
-    gboolean history_served;
+    gboolean has_advanced;  /* through some long reading, so the next round may interrupt it */
     gboolean to_be_retried; /* it ended on a failure that may pass */
     gint64 started_at;
     CmOutcome outcome;
@@ -79,9 +79,10 @@ struct Flow {
     GitHub *github;
     Repository *repository;
     const CmAction *action;
-    gboolean polling;     /* only polls keep the ledgers, since one runs at a time */
-    gboolean backfilling; /* what is read was written before the bot was watching */
-    json_t *writers;      /* whether each login that was looked up has write access */
+    gboolean polling;      /* only polls keep the ledgers, since one runs at a time */
+    gboolean backfilling;  /* what is read was written before the bot was watching */
+    gboolean reading_news; /* this slice is the repository's part of the round */
+    json_t *writers;       /* whether each login that was looked up has write access */
 };
 
 /* A list can show a change a little after its time. */

@@ -66,6 +66,7 @@ static void live_slice(Flow *flow)
         runs_live_slice(flow);
         return;
     }
+    flow->reading_news = TRUE;
     repository_refresh(flow);
     flow_then(flow, read_what_is_new, NULL);
     if (!github_is_anonymous(flow->github) || backfill_stage(flow) > STAGE_COMMENTS)
@@ -121,7 +122,7 @@ static gboolean select_history(Flow *flow)
 
 static void history_slice(Flow *flow)
 {
-    flow->github->round.history_served = TRUE;
+    flow->github->round.has_advanced = TRUE;
     if (backfill_stage(flow) != STAGE_DONE)
         backfill_slice(flow);
     else if (changes_are_due(flow))
@@ -135,6 +136,7 @@ static void history_slice(Flow *flow)
 static void next_slice(Flow *flow, json_t *data G_GNUC_UNUSED)
 {
     flow->backfilling = FALSE;
+    flow->reading_news = FALSE;
     json_object_clear(flow->writers);
     if (select_live(flow))
         live_slice(flow);
@@ -148,6 +150,7 @@ static void set_aside(Flow *flow)
     GitHub *github = flow->github;
     Repository *repository = flow->repository;
     repository->failed = TRUE;
+    repository->poll_due |= flow->reading_news;
     gboolean all_failed = TRUE;
     for (guint i = 0; i < github->repositories->len; i++)
         all_failed &= ((Repository *)github->repositories->pdata[i])->failed;
@@ -225,7 +228,7 @@ static void open_round_if_due(Flow *flow)
     Round *round = &github->round;
     gboolean overdue =
         seconds_now() >= round->started_at + site_number(&github->site, "poll_seconds");
-    if (round->open && !(overdue && round->history_served))
+    if (round->open && !(overdue && round->has_advanced))
         return;
     if (round->to_be_retried && !overdue) {
         retry_round(github);
@@ -244,7 +247,7 @@ static void open_round_if_due(Flow *flow)
         github_log(github, CM_LOG_WARNING, "%s", round->failure);
     g_clear_pointer(&round->failure, g_free);
     round->open = TRUE;
-    round->history_served = FALSE;
+    round->has_advanced = FALSE;
     if (live)
         round->started_at = seconds_now();
 }

@@ -162,8 +162,10 @@ static void on_page(Flow *flow, const Reply *reply, json_t *walk)
     const json_t *oldest = json_array_get(runs, json_array_size(runs) - 1);
     if (oldest)
         set_flag(state(flow), "has_runs", TRUE);
-    if (!take_runs(flow, runs, walk))
+    if (!take_runs(flow, runs, walk)) {
+        flow->github->round.has_advanced = TRUE;
         return;
+    }
     json_auto_t *page = json_pack("{sO}", "walk", walk);
     set_text(page, "etag", reply->etag);
     if (time_at(oldest, "created_at") >= number_at(walk, "horizon"))
