@@ -10,9 +10,10 @@
 enum {
     GRAM = 4,
     STEP = 2,
-    HASH_BITS = 17,
-    WORDS = 1 << (HASH_BITS - 5),
+    HASH_BITS = 22,
+    WORDS = 1 << (HASH_BITS - 10),
     BLOCK = 32,
+    BATCH = 16, /* blocks */
 };
 
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
 } Entry;
 
 struct Triggers {
-    guint32 filled[WORDS]; /* a bit for each hash, small enough for the nearest cache */
+    guint32
+        filled[WORDS]; /* two bits of a word for each hash, small enough for the nearest cache */
     guint buckets[WORDS];
     GArray *entries;
 };
@@ -44,6 +46,16 @@ static inline guint32 gram_at(const char *bytes)
 static inline guint32 hash_at(const char *bytes)
 {
     return gram_at(bytes) * multiplier >> (32 - HASH_BITS);
+}
+
+static inline guint32 word_of(guint32 hash)
+{
+    return hash >> 10;
+}
+
+static inline guint32 bits_of(guint32 hash)
+{
+    return 1U << hash % 32 | 1U << hash / 32 % 32;
 }
 
 Triggers *triggers_new(void)
@@ -75,11 +87,11 @@ static int gram_rarity(const char *gram)
 
 static void file_entry(Triggers *triggers, const char *gram, Entry entry)
 {
-    guint32 hash = hash_at(gram), bucket = hash / 32;
+    guint32 hash = hash_at(gram), bucket = word_of(hash);
     entry.gram = gram_at(gram);
     entry.next = triggers->buckets[bucket];
     triggers->buckets[bucket] = triggers->entries->len;
-    triggers->filled[bucket] |= 1U << hash % 32;
+    triggers->filled[bucket] |= bits_of(hash);
     g_array_append_val(triggers->entries, entry);
 }
 
@@ -114,7 +126,7 @@ static inline gboolean confirm(const Triggers *triggers, const char *start, cons
                                const char *end, GArray *owners)
 {
     gboolean found = FALSE;
-    for (guint i = triggers->buckets[hash_at(at) / 32]; i;) {
+    for (guint i = triggers->buckets[word_of(hash_at(at))]; i;) {
         const Entry *entry = &g_array_index(triggers->entries, Entry, i);
         if (entry->gram == gram_at(at) && at - start >= entry->place &&
             end - at >= entry->length - entry->place && at[-entry->place] == *entry->text &&
@@ -135,7 +147,7 @@ static const char *search_plainly(const Triggers *triggers, const char *start, c
 {
     for (; end - at >= GRAM; at += STEP) {
         guint32 hash = hash_at(at);
-        if (G_UNLIKELY(triggers->filled[hash / 32] >> hash % 32 & 1) &&
+        if (G_UNLIKELY(!(bits_of(hash) & ~triggers->filled[word_of(hash)])) &&
             confirm(triggers, start, at, end, owners) && !owners)
             return at;
     }
@@ -143,33 +155,55 @@ static const char *search_plainly(const Triggers *triggers, const char *start, c
 }
 
 #ifdef __x86_64__
-/* For each of the eight grams that lie end to end at `at`, a sign bit that says it may be filed. */
-__attribute__((target("avx2"))) static inline __m256i probe_eight(const Triggers *triggers,
-                                                                  const char *at)
+#define AVX2 __attribute__((target("avx2")))
+
+/* The hashes of the eight grams that lie end to end at `at`. */
+AVX2 static inline __m256i hash_eight(const char *at)
 {
-    __m256i products = _mm256_mullo_epi32(
-        _mm256_and_si256(_mm256_loadu_si256((const void *)at), _mm256_set1_epi32((int)gram_mask)),
-        _mm256_set1_epi32((int)multiplier));
-    __m256i hashes = _mm256_srli_epi32(products, 32 - HASH_BITS);
-    __m256i words =
-        _mm256_i32gather_epi32((const int *)triggers->filled, _mm256_srli_epi32(hashes, 5), 4);
-    return _mm256_sllv_epi32(words, _mm256_andnot_si256(hashes, _mm256_set1_epi32(31)));
+    __m256i grams =
+        _mm256_and_si256(_mm256_loadu_si256((const void *)at), _mm256_set1_epi32((int)gram_mask));
+    return _mm256_srli_epi32(_mm256_mullo_epi32(grams, _mm256_set1_epi32((int)multiplier)),
+                             32 - HASH_BITS);
 }
 
-__attribute__((target("avx2"))) static const char *
-search_in_blocks(const Triggers *triggers, const char *start, const char *end, GArray *owners)
+/* The lowest bit of each four says whether that hash's word has both its bits. */
+AVX2 static inline guint32 test_eight(__m256i hashes, __m256i words)
 {
-    const guint32 sign_bytes = 0x88888888;
+    const __m256i last_bit = _mm256_set1_epi32(31);
+    __m256i first = _mm256_sllv_epi32(words, _mm256_andnot_si256(hashes, last_bit));
+    __m256i second =
+        _mm256_sllv_epi32(words, _mm256_andnot_si256(_mm256_srli_epi32(hashes, 5), last_bit));
+    return (guint32)_mm256_movemask_epi8(_mm256_and_si256(first, second)) >> 3 & 0x11111111;
+}
+
+/* The words are fetched by plain loads, since the gather instruction is slow on many processors. */
+AVX2 static const char *search_in_blocks(const Triggers *triggers, const char *start,
+                                         const char *end, GArray *owners)
+{
+    __m256i hashes[BATCH * STEP];
+    union {
+        __m256i vectors[BATCH * STEP];
+        guint32 singles[BATCH * BLOCK / STEP];
+    } words;
     const char *at = start;
-    for (; end - at >= BLOCK + STEP; at += BLOCK) {
-        /* A bit for each byte of the block that such a gram starts at. */
-        guint32 places =
-            ((guint32)_mm256_movemask_epi8(probe_eight(triggers, at)) & sign_bytes) >> 3 |
-            ((guint32)_mm256_movemask_epi8(probe_eight(triggers, at + STEP)) & sign_bytes) >> 1;
-        for (; places; places &= places - 1) {
-            const char *place = at + __builtin_ctz(places);
-            if (confirm(triggers, start, place, end, owners) && !owners)
-                return place;
+    /* Batches start small, since one trigger is often close behind another. */
+    for (gssize blocks = 0; (blocks = MIN((end - at - STEP) / BLOCK, 2 * blocks + 2)) > 0;) {
+        blocks = MIN(blocks, BATCH);
+        for (gssize i = 0; i < blocks * STEP; i++) {
+            hashes[i] = hash_eight(at + i / STEP * BLOCK + i % STEP * STEP);
+            words.vectors[i] = _mm256_srli_epi32(hashes[i], 10);
+        }
+#pragma GCC unroll 16
+        for (gssize i = 0; i < blocks * (BLOCK / STEP); i++)
+            words.singles[i] = triggers->filled[words.singles[i]];
+        for (gssize i = 0; i < blocks * STEP; i += STEP, at += BLOCK) {
+            guint32 places = test_eight(hashes[i], words.vectors[i]) |
+                             test_eight(hashes[i + 1], words.vectors[i + 1]) << STEP;
+            for (; places; places &= places - 1) {
+                const char *place = at + __builtin_ctz(places);
+                if (confirm(triggers, start, place, end, owners) && !owners)
+                    return place;
+            }
         }
     }
     return search_plainly(triggers, start, at, end, owners);
