@@ -142,3 +142,15 @@ def test_change_sets_become_a_chain_of_changes_for_each_repository(bot, jenkins)
     assert "It stalls." in changes["p1"]["body"]
     assert changes["r2"]["id"] == "nightly:acme/runtime@r2" and "files" not in changes["r3"]
     assert failed_builds(bot)[build.url]["commit_range"] == "p0..p2 r0..r3"
+
+
+def test_a_change_set_gives_the_suspect_of_a_new_crash(bot, jenkins):
+    job = jenkins.job("nightly", PIPELINE)
+    job.build("SUCCESS", checkouts={PRODUCT: "a" * 40}, age=900)
+    paths = ["docs/index.md", "src/gc/g1/g1CMTask.cpp", "test/Hello.java", "make/Main.gmk"]
+    changes = [change(str(number) * 40, path) for number, path in enumerate(paths, 1)]
+    build = job.build(console=console(crash(MARKING)), checkouts={PRODUCT: "4" * 40},
+                      change_sets=[changes])
+    sync(bot, jenkins)
+    [triage] = bot.json_lines("triage", "--json", build.url)
+    assert triage["suspects"][0]["id"] == f"nightly:acme/vm@{'2' * 40}"

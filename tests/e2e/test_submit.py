@@ -6,7 +6,8 @@ import socket
 from urllib.parse import urlsplit
 
 from crashes import LOOPS, MARKING, console, crash, site, top_frames
-from harness import call
+from github_fixture import bot_comments
+from harness import call, wait_for
 
 SECTION = 'submit "azure" {\n project = "acme/vm"\n token_env = "SUBMIT"\n}\n'
 JUNIT = """<?xml version="1.0"?>
@@ -49,6 +50,20 @@ def test_a_run_is_stored_with_its_logs_and_gets_its_triage(bot):
     assert top_frames(failed["attachments"][0]) == [site(MARKING), "org.acme.PoolTest.drains"]
     assert (passed["result"], passed["attempt"], passed["commit"]) == ("passed", 2, "a1b2c3")
     assert not {"pull_request", "attachments"} & set(passed)
+
+
+def test_a_submitted_run_comments_on_its_pull_request(bot, github, repository):
+    pull = repository.open_pull("Tune marking", ["gc/mark.cpp"])
+    github.configure(bot, "post = true",
+                     'submit "ci" {\n project = "acme/vm"\n comment_on_pull_requests = true\n}')
+    bot.run("sync")
+    bot.serve()
+    run = ["--pull-request", pull, "--commit", "a1b2c3d", "--branch", "main"]
+    submit(bot, *run, "-", stdin=console(crash()))
+    [comment] = wait_for(lambda: bot_comments(repository, pull), "the comment")
+    assert site(MARKING) in comment
+    submit(bot, *run, "--passed", "--attempt", "2")
+    wait_for(lambda: "All green" in bot_comments(repository, pull)[0], "the edit")
 
 
 def test_a_passing_log_sharpens_the_guess_unless_it_is_a_pull_requests(bot):
