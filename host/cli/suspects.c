@@ -15,7 +15,7 @@ enum { BLOCK_BYTES = 1 << 18, HEAD_BYTES = 1 << 16, SHOWN_HASH = 10, LONGEST_LIN
 typedef struct {
     FILE *stream;
     int cause;     /* the errno of a failure */
-    GString *head; /* for a trace in no known format */
+    GString *head; /* it has more than the excerpts keep, and traces in no known format */
     char block[BLOCK_BYTES];
 } LogFile;
 
@@ -58,8 +58,10 @@ static Report *read_log(const Rules *rules, const char *path, GError **error)
         if (signature->class != CLASS_INFRASTRUCTURE)
             g_ptr_array_add(report->signatures, signature_copy(signature));
     }
+    gboolean is_whole =
+        head->len < HEAD_BYTES && g_utf8_validate(head->str, (gssize)head->len, NULL);
     if (report->signatures->len)
-        report->body = g_strdup(findings->excerpts->str);
+        report->body = g_strdup(is_whole ? head->str : findings->excerpts->str);
     return report;
 }
 

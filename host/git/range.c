@@ -17,6 +17,10 @@ enum {
 /* The user's configuration must not change what `git log` prints. */
 #define PLAIN_LOG                                                                                  \
     "log", "--no-show-signature", "--no-color", "--no-notes", "--no-relative", "--encoding=UTF-8"
+/* git has no pattern of its own for it. */
+#define JAVASCRIPT_FUNCTIONS                                                                       \
+    "diff.javascript.xfuncname=!^[ \t]*(if|else|for|while|switch|catch|return)[ (]\n"              \
+    "^[ \t]*([A-Za-z_$][A-Za-z0-9_$ *=]*[(].*[{])[ \t\r]*$"
 #define DEEPEN "this clone is shallow; run `git fetch --unshallow` first"
 
 typedef enum { FIELD_COMMIT, FIELD_PARENTS, FIELD_AUTHOR, FIELD_TITLE, FIELD_BODY } LogField;
@@ -108,6 +112,9 @@ static gboolean read_functions(const char *folder, const char *attributes, GPtrA
     g_autofree char *languages = g_strconcat("core.attributesFile=", path, NULL);
     const char *arguments[] = {"-c",
                                languages,
+                               "-c",
+                               JAVASCRIPT_FUNCTIONS,
+
                                PLAIN_LOG,
                                "--no-walk=unsorted",
                                "--stdin",

@@ -25,11 +25,11 @@ static const struct {
     guint bystanders;
     gboolean functions;
     double weight;
+    guint lines; /* of the trace that are kept, or 0 for all */
 } variants[] = {
-    {"whole range", G_MAXUINT, TRUE, 1},
-    {"files only", G_MAXUINT, FALSE, 0.5},
-    {"six changes", 5, TRUE, 0.5},
-    {"two changes", 1, TRUE, 0.25},
+    {"whole range", G_MAXUINT, TRUE, 1, 0},   {"files only", G_MAXUINT, FALSE, 0.5, 0},
+    {"short trace", G_MAXUINT, TRUE, 0.5, 8}, {"six changes", 5, TRUE, 0.5, 0},
+    {"two changes", 1, TRUE, 0.25, 0},
 };
 
 typedef struct {
@@ -60,7 +60,17 @@ static void ask(GArray *questions, Question question, const Symptoms *symptoms,
     g_array_append_val(questions, question);
 }
 
-static void ask_about(GArray *questions, const Report *build, const char *line,
+static Symptoms *symptoms_of_lines(const Rules *rules, const Report *build, guint lines)
+{
+    g_autoptr(Report) report = report_copy(build);
+    for (char *at = report->body; lines && at && (at = strchr(at, '\n')); at++)
+        if (--lines == 0)
+            *at = '\0';
+    extract_report(rules, NULL, report);
+    return symptoms_of_report(report, report->signatures);
+}
+
+static void ask_about(GArray *questions, const Rules *rules, const Report *build, const char *line,
                       const GPtrArray *changes, guint fold)
 {
     json_auto_t *json = json_loads(line, 0, NULL);
@@ -76,11 +86,12 @@ static void ask_about(GArray *questions, const Report *build, const char *line,
             guilty |= g_strcmp0(json_string_value(json_array_get(ids, j)), change->id) == 0;
         g_ptr_array_add(guilty ? culprits : bystanders, change);
     }
-    g_autoptr(Symptoms) symptoms = symptoms_of_report(build, build->signatures);
-    for (guint variant = 0; variant < G_N_ELEMENTS(variants); variant++)
+    for (guint variant = 0; variant < G_N_ELEMENTS(variants); variant++) {
+        g_autoptr(Symptoms) symptoms = symptoms_of_lines(rules, build, variants[variant].lines);
         for (int guilty = FALSE; guilty <= TRUE; guilty++)
             ask(questions, (Question){.fold = fold, .variant = variant}, symptoms,
                 (GPtrArray *[]){bystanders, culprits}, guilty);
+    }
 }
 
 static gboolean read_questions(GArray *questions, const Rules *rules, HistoryFile *file,
@@ -96,8 +107,7 @@ static gboolean read_questions(GArray *questions, const Rules *rules, HistoryFil
             g_ptr_array_add(changes, g_steal_pointer(&report));
             continue;
         }
-        extract_report(rules, NULL, report);
-        ask_about(questions, report, line->str, changes, builds++ % FOLDS);
+        ask_about(questions, rules, report, line->str, changes, builds++ % FOLDS);
     }
 }
 

@@ -23,18 +23,31 @@ static guint add_files(GByteArray *bytes, const GPtrArray *files, TermSet *words
     return count;
 }
 
+/* A hunk's header often gives only the class, which says no more than its file does. */
+static gboolean names_a_file(const char *name, const FileKey *files, guint count)
+{
+    guint32 stem = g_ascii_isupper(*name) && !name[strcspn(name, ".:")] ? file_key(name).stem : 0;
+    for (guint i = 0; stem && i < count; i++)
+        if (files[i].stem == stem)
+            return TRUE;
+    return FALSE;
+}
+
 Footprint *footprint_new(const Report *change)
 {
-    Footprint head = {.size = MIN(change->files->len, G_MAXUINT16),
-                      .function_count = MIN(change->functions->len, MAX_FUNCTIONS)};
+    Footprint head = {.size = MIN(change->files->len, G_MAXUINT16)};
     GByteArray *bytes = g_byte_array_set_size(g_byte_array_new(), sizeof head);
     TermSet words = {0};
     terms_add_words(&words, change->title);
     head.file_count = add_files(bytes, change->files, &words);
-    for (guint i = 0; i < head.function_count; i++) {
-        guint32 key = function_key(change->functions->pdata[i]);
+    for (guint i = 0; i < MIN(change->functions->len, MAX_FUNCTIONS); i++) {
+        const char *name = change->functions->pdata[i];
+        if (names_a_file(name, footprint_files((const Footprint *)bytes->data), head.file_count))
+            continue;
+        guint32 key = function_key(name);
         g_byte_array_append(bytes, (const guint8 *)&key, sizeof key);
-        terms_add_words(&words, change->functions->pdata[i]);
+        head.function_count++;
+        terms_add_words(&words, name);
     }
     for (guint i = 0; i < words.count; i++) {
         guint32 key = entry_key(words.entries[i]);

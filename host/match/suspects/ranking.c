@@ -23,12 +23,15 @@ enum {
 /* A word that is worth less is no reason to give. */
 #define TELLING_WORD 0.3F
 
+/* A failure that names less than this much code makes more of what it does name. */
+#define FULL_EXTENT 8.0F
+
 #define LIKELY 0.6
 #define LIKELY_TOGETHER 0.8
 #define LEAST_OF_TWO 0.25
 
 /* As tests/bench/fit_suspects.c prints them. */
-static const double fitted_weights[SUSPECT_FEATURES] = {-2.36, 0.85, 0.71, 1.30, 2.05, 0.39};
+static const double fitted_weights[SUSPECT_FEATURES] = {-2.35, 0.74, 0.66, 1.16, 2.23, 0.56};
 
 typedef struct {
     guint change;
@@ -83,10 +86,12 @@ static float strength_of(const Symptom *symptom, const Footprint *footprint)
 {
     if (symptom->kind == SYMPTOM_FILE)
         return closest_file(footprint, symptom->file);
-    /* A function of the same name in another file is another function. */
-    if (symptom->kind == SYMPTOM_FUNCTION && symptom->file.stem && footprint->size)
-        return closest_file(footprint, symptom->file) >= NAMESAKE;
-    return 1;
+    /* A function of the same name in another file is another function, but a class need not be
+     * in the file that is named for it. */
+    if (symptom->kind == SYMPTOM_WORD || !symptom->file.stem || !footprint->size ||
+        closest_file(footprint, symptom->file) >= NAMESAKE)
+        return 1;
+    return symptom->file.extension ? 0 : NAMESAKE;
 }
 
 /* `last_hit` has, for each symptom, one more than the last change that had it. */
@@ -126,14 +131,16 @@ typedef struct {
     float unplaced; /* of the functions whose files the failure does not name */
 } Worth;
 
-static void describe(Suspicion *suspicion, const Footprint *footprint, const Worth *worth)
+static void describe(Suspicion *suspicion, const Symptoms *symptoms, const Footprint *footprint,
+                     const Worth *worth)
 {
     float *row = suspicion->features;
     const Symptom *file = suspicion->best[SYMPTOM_FILE];
     suspicion->has_file = file && file->file.extension && closest_file(footprint, file->file) == 1;
+    gboolean has_stack = symptoms->crashed || symptoms->extent >= FULL_EXTENT / 3;
     row[SUSPECT_BIAS] = 1;
     row[SUSPECT_FUNCTIONS] = log1pf(worth->sums[SYMPTOM_FUNCTION]);
-    row[footprint->function_count ? SUSPECT_FILES : SUSPECT_FILES_ALONE] =
+    row[footprint->function_count && has_stack ? SUSPECT_FILES : SUSPECT_FILES_ALONE] =
         log1pf(MAX(worth->sums[SYMPTOM_FILE], worth->unplaced));
     row[SUSPECT_WORDS] = worth->sums[SYMPTOM_WORD] / sqrtf(4 + (float)footprint->word_count);
     row[SUSPECT_SIZE] =
@@ -149,12 +156,14 @@ Suspicion *suspicions_gather(const Symptoms *symptoms, const GArray *changes)
         holders[hits[i].symptom->index] += hits[i].strength;
     Suspicion *suspicion = g_new0(Suspicion, changes->len + 1);
     g_autofree Worth *worths = g_new0(Worth, changes->len + 1);
+    float emphasis = MAX(1, FULL_EXTENT / (1 + MAX(symptoms->extent, 1)));
     float count = (float)(changes->len + IMAGINED_CHANGES);
     for (guint i = 0; i < found->len; i++) {
         const Symptom *symptom = hits[i].symptom;
         float rarity = count / MAX(holders[symptom->index], 1);
-        float value = hits[i].strength * symptom->weight *
-                      (symptom->kind == SYMPTOM_WORD ? logf(rarity) / logf(count) : rarity);
+        float value =
+            hits[i].strength * symptom->weight *
+            (symptom->kind == SYMPTOM_WORD ? logf(rarity) / logf(count) : rarity * emphasis);
         Worth *worth = &worths[hits[i].change];
         worth->sums[symptom->kind] += value;
         if (symptom->kind == SYMPTOM_FUNCTION && !symptom->file.extension)
@@ -166,7 +175,7 @@ Suspicion *suspicions_gather(const Symptoms *symptoms, const GArray *changes)
         }
     }
     for (guint i = 0; i < changes->len; i++)
-        describe(&suspicion[i], g_array_index(changes, Change, i).footprint, &worths[i]);
+        describe(&suspicion[i], symptoms, g_array_index(changes, Change, i).footprint, &worths[i]);
     return suspicion;
 }
 

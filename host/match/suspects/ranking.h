@@ -18,7 +18,7 @@ typedef enum {
     SUSPECT_BIAS,
     SUSPECT_FUNCTIONS,
     SUSPECT_FILES,
-    SUSPECT_FILES_ALONE, /* of a change whose functions are not known */
+    SUSPECT_FILES_ALONE, /* where the change or the failure names no functions */
     SUSPECT_WORDS,
     SUSPECT_SIZE,
     SUSPECT_FEATURES,

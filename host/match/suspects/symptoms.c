@@ -240,27 +240,27 @@ static const char *start_of_failure(const Signature *signature, const char *text
 static void add_text(SymptomReader *reader, const Signature *signature, const char *text)
 {
     guint position = 0;
-    guint depth = 0;
-    gboolean lacks_file = FALSE;
+    g_autofree char *fileless = NULL; /* the line before, if it named no file */
     const char *at = start_of_failure(signature, text);
     for (guint count = 0; *at && count < LINES_READ; count++) {
         const char *end = strchrnul(at, '\n');
         g_autofree char *line = g_strndup(at, MIN(end - at, LONGEST_LINE));
         at = end + (*end != '\0');
         g_autofree char *path = strstr(line, "warning") ? NULL : take_location(reader, line);
-        if (!path && !g_regex_match(reader->frame, line, 0, NULL)) {
-            position = 0;
-            lacks_file = TRUE;
-            continue;
-        }
-        if (g_regex_match(reader->first_frame, line, 0, NULL))
-            position = 0;
         /* Go and Rust put a frame's file on a line of its own. */
-        gboolean continues = path && lacks_file && strspn(line, " \tat") > strlen(path);
-        depth = continues ? depth + 1 : depth_in(signature, line, position++);
-        move_to(reader, ORIGIN_STACK, depth);
-        add_names(reader, line, path ? add_file(reader, path) : (FileKey){0});
-        lacks_file = !path;
+        gboolean continues =
+            path && fileless && strspn(line, " \tat") >= strlen(path) && strpbrk(fileless, "(:");
+        const char *frame = continues ? fileless : line;
+        if (path || g_regex_match(reader->frame, line, 0, NULL)) {
+            position = g_regex_match(reader->first_frame, line, 0, NULL) ? 0 : position;
+            move_to(reader, ORIGIN_STACK, depth_in(signature, frame, position++));
+            reader->symptoms->extent += reader->weight;
+            add_names(reader, frame, path ? add_file(reader, path) : (FileKey){0});
+        } else if (!strchr(line, '(')) {
+            position = 0;
+        }
+        g_free(fileless);
+        fileless = path ? NULL : g_steal_pointer(&line);
     }
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     GPtrArray *all;
     GHashTable *by_key[SYMPTOM_KINDS];
+    float extent;     /* the summed weights of its frames */
     gboolean crashed; /* the first failure is a crash */
 } Symptoms;
 
