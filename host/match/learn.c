@@ -8,64 +8,9 @@
 #include "match/index/index.h"
 #include "match/remarks/statements.h"
 #include "match/scoring/calibration.h"
-#include "match/suggestions/classifier.h"
+#include "match/suggestions/authorship.h"
+#include "match/suggestions/outcomes.h"
 #include "match/suggestions/project_rules.h"
-
-enum { MAX_CHOSEN = 16 };
-
-static void enlist(Matcher *matcher, List *list, guint32 value, gboolean add)
-{
-    if (add)
-        list_append(matcher->lists, list, value, LIST_DEPTH);
-    else
-        list_remove(matcher->lists, list, value, G_MAXUINT32, LIST_DEPTH);
-}
-
-static guint32 meet_person(Matcher *matcher, const char *name, guint32 time)
-{
-    guint known = matcher->names[TASK_ASSIGNEES].records->len;
-    guint32 number = registry_add(&matcher->names[TASK_ASSIGNEES], name);
-    Person *person = person_at(matcher, number);
-    if (number >= known)
-        person->bot = is_bot_name(name);
-    if (number && (!person->arrived || time < person->arrived))
-        person->arrived = time;
-    if (number && time > person->active) {
-        person->acts = person_busyness(person, time) + 1;
-        person->active = time;
-    }
-    return number;
-}
-
-/* The words of "comp:jit" or "area-GC" that tell it from other labels follow the prefix. */
-static guint32 meet_component(Matcher *matcher, const char *name)
-{
-    guint known = matcher->names[TASK_COMPONENTS].records->len;
-    guint32 number = registry_add(&matcher->names[TASK_COMPONENTS], name);
-    if (number < known)
-        return number;
-    const char *colon = strchr(name, ':');
-    gboolean is_area = g_ascii_strncasecmp(name, "area", 4) == 0 && !g_ascii_isalnum(name[4]);
-    TermSet words = {0};
-    terms_add_words(&words, colon ? colon : name + (is_area ? 4 : 0));
-    Component *component = component_at(matcher, number);
-    guint count = 0;
-    for (guint i = words.count; i-- > 0 && count < G_N_ELEMENTS(component->words);)
-        if (entry_class(words.entries[i]) == TERM_WORD)
-            component->words[count++] = entry_key(words.entries[i]);
-    return number;
-}
-
-static void list_outcome(Matcher *matcher, guint32 number, Task task, gboolean add)
-{
-    const Record *record = record_at(matcher, number);
-    Chosen chosen = record_chosen(matcher, record, task);
-    if (!record->order || !chosen.count)
-        return;
-    enlist(matcher, &tracker_at(matcher, record->project)->outcomes[task], number, add);
-    for (guint i = 0; task == TASK_ASSIGNEES && i < chosen.count; i++)
-        enlist(matcher, &person_at(matcher, chosen.names[i])->assigned, number, add);
-}
 
 static void list_filing(Matcher *matcher, guint32 number, gboolean add)
 {
@@ -77,8 +22,7 @@ static void list_filing(Matcher *matcher, guint32 number, gboolean add)
         enlist(matcher, &tracker_at(matcher, record->project)->changes, number, add);
     else if (record->author)
         enlist(matcher, &person_at(matcher, record->author)->reports, number, add);
-    for (Task task = 0; task < (Task)CHOICE_TASKS; task++)
-        list_outcome(matcher, number, task, add);
+    outcomes_list(matcher, number, add);
 }
 
 static void learn_paths(Matcher *matcher, const Payload *payload, guint32 tracker)
@@ -95,7 +39,7 @@ static void learn_filing(Matcher *matcher, guint32 number, const Fact *fact, con
     guint32 time = clock_time(fact->time);
     guint32 tracker =
         registry_add(&matcher->trackers, payload_name(payload, SECTION_PROJECT, NULL));
-    guint32 author = meet_person(matcher, payload_name(payload, SECTION_AUTHOR, NULL), time);
+    guint32 author = person_meet(matcher, payload_name(payload, SECTION_AUTHOR, NULL), time);
     Record *record = record_at(matcher, number);
     gboolean is_edit = record->order && record->project == tracker && record->author == author &&
                        record->kind == payload->head.kind;
@@ -138,8 +82,11 @@ static void learn_report(Matcher *matcher, guint32 number, const Fact *fact, con
     guint32 time = clock_time(fact->time);
     gboolean replaces = record_at(matcher, number)->head != 0;
     Placement placement = catalogue_place(matcher, payload);
+    authorship_learn(matcher, number, FALSE);
     learn_filing(matcher, number, fact, payload);
     commit_graph_learn(matcher, number, payload);
+    authorship_learn(matcher, number, TRUE);
+    outcomes_credit_author(matcher, number);
     if (payload->head.kind == REPORT_BUILD)
         runs_learn(matcher, number, payload, time);
     else
@@ -200,7 +147,7 @@ static void add_piece(Matcher *matcher, guint32 number, const Fact *fact, const 
     guint32 *list = &record->pieces[piece->failure_count == 0];
     piece->slot = hash_name(fact->slot);
     piece->author =
-        meet_person(matcher, payload_name(payload, SECTION_AUTHOR, NULL), clock_time(fact->time));
+        person_meet(matcher, payload_name(payload, SECTION_AUTHOR, NULL), clock_time(fact->time));
     piece->next = *list;
     *list = offset;
     count_piece(matcher, record, piece, TRUE);
@@ -214,38 +161,6 @@ static void learn_piece(Matcher *matcher, guint32 number, const Fact *fact, cons
         add_piece(matcher, number, fact, payload);
     if (replaces)
         catalogue_prune(matcher, number);
-}
-
-static Chosen read_chosen(Matcher *matcher, const Payload *payload, Task task, guint32 time,
-                          guint32 *names)
-{
-    Section section = task == TASK_COMPONENTS ? SECTION_COMPONENTS : SECTION_ASSIGNEES;
-    guint count = 0;
-    for (const char *name = NULL;
-         count < MAX_CHOSEN && (name = payload_name(payload, section, name));)
-        names[count++] = task == TASK_COMPONENTS ? meet_component(matcher, name)
-                                                 : meet_person(matcher, name, time);
-    return (Chosen){names, count};
-}
-
-static gboolean chosen_equal(Chosen first, Chosen second)
-{
-    for (guint i = 0; i < first.count; i++)
-        if (!chosen_has(second, first.names[i]))
-            return FALSE;
-    return first.count == second.count;
-}
-
-static guint32 store_outcome(Matcher *matcher, const Chosen *chosen)
-{
-    guint32 offset = pool_append(matcher->outcomes, 1 + chosen[0].count + chosen[1].count);
-    Choices *outcome = pool_at(matcher->outcomes, offset);
-    guint32 *names = outcome->names;
-    for (guint task = 0; task < CHOICE_TASKS; task++) {
-        outcome->counts[task] = chosen[task].count;
-        names = mempcpy(names, chosen[task].names, chosen[task].count * sizeof *names);
-    }
-    return offset;
 }
 
 /* A link may change which issue stands for a failure. */
@@ -263,23 +178,7 @@ static void learn_outcome(Matcher *matcher, guint32 number, const Fact *fact,
     guint32 target = registry_add(&matcher->records, payload_name(payload, SECTION_TARGET, NULL));
     set_link(matcher, number,
              (DuplicateLink){.slot = LINK_SLOT_OUTCOME, .target = target, .same = TRUE});
-    Record *record = record_at(matcher, number);
-    guint32 names[CHOICE_TASKS][MAX_CHOSEN];
-    Chosen chosen[CHOICE_TASKS];
-    gboolean changed[CHOICE_TASKS];
-    for (Task task = 0; task < (Task)CHOICE_TASKS; task++) {
-        chosen[task] = read_chosen(matcher, payload, task, clock_time(fact->time), names[task]);
-        changed[task] = !chosen_equal(chosen[task], record_chosen(matcher, record, task));
-        if (changed[task])
-            list_outcome(matcher, number, task, FALSE);
-    }
-    record->outcome = fact->payload ? store_outcome(matcher, chosen) : 0;
-    for (Task task = 0; task < (Task)CHOICE_TASKS; task++) {
-        if (!changed[task] || !chosen[task].count || !record->order)
-            continue;
-        list_outcome(matcher, number, task, TRUE);
-        classifier_learn(matcher, number, task);
-    }
+    outcomes_learn(matcher, number, fact->payload ? payload : NULL, clock_time(fact->time));
 }
 
 static void learn_statement(Matcher *matcher, guint32 number, const Fact *fact,
@@ -319,6 +218,9 @@ static void learn_closing(Matcher *matcher, guint32 number, const Fact *fact,
     record->closed = fact->payload ? MAX(clock_time(fact->time), 1) : 0;
     record->resolution = payload->head.detail;
     catalogue_learn_closing(matcher, number, payload);
+    outcomes_learn_fix(
+        matcher, number,
+        registry_add(&matcher->records, payload_name(payload, SECTION_TARGET, NULL)));
 }
 
 static void learn_project(Matcher *matcher, const Fact *fact, const Payload *payload)

@@ -9,7 +9,7 @@
 struct Workspace {
     Neighbourhood found;
     Pairs pairs;
-    Ballot ballot;
+    Shortlist shortlist;
 };
 
 Matcher *matcher_new(Weights *weights)
@@ -26,8 +26,14 @@ Matcher *matcher_new(Weights *weights)
         .outcomes = pool_new(),
         .classifier_rows = table_new(),
         .classifier = pool_new(),
+        .fixes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Fix)), 1),
+        .fix_of_issue = table_new(),
+        .fix_of_change = table_new(),
+        .places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(List)), 1),
+        .place_numbers = table_new(),
         .weights = weights_ref(weights),
-        .policies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)project_rules_free),
+        .project_rules =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)project_rules_free),
         .scratch = scratch_new(),
         .workspace = g_new(Workspace, 1),
     };
@@ -54,7 +60,9 @@ GPtrArray *matcher_arrays(const Matcher *matcher)
     commit_graph_arrays(&matcher->graph, arrays);
     GArray *others[] = {matcher->path_of_file, matcher->term_numbers, matcher->terms,
                         matcher->answers,      matcher->lists,        matcher->texts,
-                        matcher->outcomes,     matcher->classifier,   matcher->classifier_rows};
+                        matcher->outcomes,     matcher->classifier,   matcher->classifier_rows,
+                        matcher->fixes,        matcher->fix_of_issue, matcher->fix_of_change,
+                        matcher->places,       matcher->place_numbers};
     for (gsize i = 0; i < G_N_ELEMENTS(others); i++)
         g_ptr_array_add(arrays, others[i]);
     return arrays;
@@ -67,7 +75,7 @@ void matcher_free(Matcher *matcher)
     g_autoptr(GPtrArray) arrays = matcher_arrays(matcher);
     g_ptr_array_set_free_func(arrays, (GDestroyNotify)g_array_unref);
     weights_unref(matcher->weights);
-    g_hash_table_unref(matcher->policies);
+    g_hash_table_unref(matcher->project_rules);
     scratch_free(matcher->scratch);
     g_free(matcher->workspace);
     g_free(matcher);
@@ -117,8 +125,8 @@ static Triage *answer_query(const Query *query, const char *id, Answer *answer)
     for (Task task = 0; task < (Task)CHOICE_TASKS; task++) {
         if (!tracker->outcomes[task].count && (task == TASK_COMPONENTS || !tracker->changes.count))
             continue;
-        ballot_fill(&workspace->ballot, query, task, &workspace->found, &leaning);
-        rank_suggestions(&workspace->ballot, suggestions[task], answer);
+        shortlist_fill(&workspace->shortlist, query, task, &workspace->found, &leaning);
+        rank_suggestions(&workspace->shortlist, suggestions[task], answer);
     }
     pairs_describe(&workspace->pairs, query, &leaning);
     rank_duplicates(query, &workspace->pairs, triage, answer);

@@ -48,6 +48,14 @@ typedef struct {
     guint32 names[];
 } Choices;
 
+/* An issue that a change closed. */
+typedef struct {
+    guint32 issue; /* 0 once that no longer holds */
+    guint32 change;
+    guint32 stated; /* the issue's own Choices */
+    guint32 next;   /* of the same change */
+} Fix;
+
 /* What a person said of a report and another, in the pool. */
 typedef struct {
     guint32 next;
@@ -96,7 +104,31 @@ typedef struct {
 
 typedef struct {
     guint32 words[4]; /* of its name, as keys */
+    Sketch letters;
 } Component;
+
+/* The most telling first. */
+typedef enum {
+    NOMINATED_BY_FORM,
+    NOMINATED_BY_SUBSYSTEM,
+    NOMINATED_BY_FIXES,
+    NOMINATED_AS_FIXER,
+    NOMINATED_AS_AUTHOR,
+    NOMINATION_KINDS,
+} NominationKind;
+
+typedef struct {
+    guint32 name; /* 0 if there is no nominee */
+    NominationKind kind;
+    float strength;
+    float probability; /* as the network had it */
+} Nomination;
+
+/* A kind of nomination in one project, and how many outcomes that rests on. */
+typedef struct {
+    float share;
+    guint32 trials;
+} NominationRecord;
 
 /* The first answers of a rehearsal, before calibration. */
 typedef struct {
@@ -105,6 +137,7 @@ typedef struct {
     float log_odds[TASKS];
     guint32 same_failure;    /* whether the first match was the same failure */
     float reporter_log_odds; /* that the reporter is assigned, or 0 if they were no candidate */
+    Nomination nominations[CHOICE_TASKS];
 } Answer;
 
 /* Added to log odds: `shift`, and `stretch` times themselves. */
@@ -122,6 +155,7 @@ typedef struct {
     List answers;
     Correction corrections[TASKS];
     Correction reporter_correction;
+    NominationRecord nominations[NOMINATION_KINDS];
     Correction same_failure_correction; /* for a first match that is the same failure */
     guint32 linked;                     /* how many of its newest reports people linked */
     guint32 description;                /* its JSON, in `descriptions` */
@@ -162,12 +196,17 @@ struct Matcher {
     Pool *outcomes;
     Table *classifier_rows;
     Pool *classifier;
+    GArray *fixes;
+    Table *fix_of_issue;
+    Table *fix_of_change;
+    GArray *places; /* a List of changes for each */
+    Table *place_numbers;
     Catalogue catalogue;
     CommitGraph graph;
 
     /* A snapshot leaves out the rest. */
     Weights *weights;
-    GHashTable *policies; /* by tracker */
+    GHashTable *project_rules; /* by tracker */
     Scratch *scratch;
     Workspace *workspace;
     RankingObserver observe;
@@ -263,6 +302,15 @@ static inline guint32 recent_at(const Matcher *matcher, const List *list, guint3
 static inline guint32 clock_time(gint64 time)
 {
     return (guint32)CLAMP(time, 0, G_MAXUINT32);
+}
+
+/* Adds a value to a list of LIST_DEPTH, or takes it off. */
+static inline void enlist(Matcher *matcher, List *list, guint32 value, gboolean add)
+{
+    if (add)
+        list_append(matcher->lists, list, value, LIST_DEPTH);
+    else
+        list_remove(matcher->lists, list, value, G_MAXUINT32, LIST_DEPTH);
 }
 
 typedef struct {

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "extract/causes/distinct.h"
+#include "match/facts/form.h"
 #include "match/facts/offsets.h"
 #include "match/facts/payload.h"
 #include "match/facts/run_fact.h"
 #include "match/remarks/statements.h"
+#include "match/suggestions/places.h"
 #include "match/suspects/commit_graph.h"
 #include "model/text.h"
 #include "model/versions.h"
@@ -129,6 +131,8 @@ static void add_files(GByteArray *payload, TermSet *terms, const Report *change)
         terms_add_key(terms, key_of_file(base_name), 0);
         terms_add_words(terms, files->pdata[i]);
     }
+    for (guint i = 0; i < MIN(change->functions->len, MAX_FILES); i++)
+        terms_add_words(terms, change->functions->pdata[i]);
     payload_add_names(payload, SECTION_FILES, files);
 }
 
@@ -201,9 +205,11 @@ static GByteArray *write_filing(const Report *report, gboolean as_filed, TermSet
         (PayloadHead){report->kind, report->bot != FALSE,
                       report->kind == REPORT_CHANGE ? MIN(report->files->len, G_MAXUINT16) : 0});
     const char *text = report->evidence ? report->evidence : report->body;
+    g_auto(Form) form = form_read(report->kind == REPORT_BUILD ? NULL : text);
     g_autoptr(GPtrArray) signatures = signatures_in_evidence(report, as_filed);
     if (report->kind != REPORT_BUILD)
         terms_add_title(terms, report->title);
+    form_describe(&form, payload, terms);
     if (report->kind == REPORT_CHANGE) {
         add_files(payload, terms, report);
         commit_graph_describe(payload, report);
@@ -211,15 +217,17 @@ static GByteArray *write_filing(const Report *report, gboolean as_filed, TermSet
         add_failures(payload, terms, signatures, report);
         add_claims(payload, report, as_filed);
         add_rejected(payload, report, as_filed);
-        add_mentions(payload, text);
+        add_mentions(payload, form.written);
     }
-    if (signatures->len)
+    if (signatures->len) {
         add_failure_words(terms, signatures->pdata[0]);
+        places_describe(payload, signatures->pdata[0]);
+    }
     if (report->kind != REPORT_BUILD) {
         Sketch sketch = sketch_of(report->title);
         payload_add(payload, SECTION_SKETCH, &sketch, sizeof sketch);
         offsets_add_terms(terms, text);
-        terms_add_body(terms, text);
+        terms_add_body(terms, form.written);
     }
     payload_add(payload, SECTION_TERMS, terms->entries, terms->count * sizeof(guint32));
     payload_add_name(payload, SECTION_PROJECT, report->project);

@@ -6,7 +6,7 @@
 #include "model/report.h"
 
 /* Raised when a payload's meaning changes. Stored facts are then made again from the reports. */
-#define FACT_VERSION 7
+#define FACT_VERSION 8
 
 typedef struct {
     char *subject; /* a report's id, or a project's name */

@@ -26,6 +26,8 @@ typedef enum {
     SECTION_TARGET,  /* of a duplicate, a statement or a decision; or a closing's fix */
     SECTION_JSON,    /* a project */
     SECTION_DETAILS, /* texts by position, of a run, a closing or a decision */
+    SECTION_PLACES,
+    SECTION_FORM_WORDS, /* the answer to a form's question about the component */
     SECTION_FOOTPRINT,
     SECTION_ANCESTRY, /* a change's commit, and its parent */
     SECTIONS,

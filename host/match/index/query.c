@@ -1,6 +1,7 @@
 #include "match/index/query.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "match/index/index.h"
 #include "match/remarks/statements.h"
@@ -86,6 +87,15 @@ static void read_numbers(Numbers *numbers, const Registry *registry, const Paylo
     }
 }
 
+/* Returns how many bytes it copied. */
+static gsize copy_section(void *destination, gsize size, const Payload *payload, Section section)
+{
+    size = MIN(size, payload->lengths[section]);
+    if (size)
+        memcpy(destination, payload->sections[section], size);
+    return size;
+}
+
 void query_init(Query *query, Matcher *matcher, const char *id, GBytes *filing, gint64 created,
                 gint64 now)
 {
@@ -111,6 +121,12 @@ void query_init(Query *query, Matcher *matcher, const char *id, GBytes *filing, 
         query->author = PERSON_STRANGER;
     read_terms(query, &payload);
     read_failures(query, &payload);
+    query->place_count =
+        copy_section(query->places_named, sizeof query->places_named, &payload, SECTION_PLACES) /
+        sizeof(Place);
+    query->form_word_count =
+        copy_section(query->form_words, sizeof query->form_words, &payload, SECTION_FORM_WORDS) /
+        sizeof(guint32);
     read_numbers(&query->references, &matcher->records, &payload, SECTION_REFERENCES);
     read_numbers(&query->claims, &matcher->records, &payload, SECTION_CLAIMS);
     read_numbers(&query->rejected, &matcher->records, &payload, SECTION_REJECTED);

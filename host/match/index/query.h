@@ -2,9 +2,10 @@
 #pragma once
 
 #include "match/state.h"
+#include "match/suggestions/places.h"
 #include "model/timestamp.h"
 
-enum { MAX_QUERY_FAILURES = 8, MAX_NUMBERS = 32 };
+enum { MAX_QUERY_FAILURES = 8, MAX_NUMBERS = 32, MAX_FORM_WORDS = 12 };
 
 typedef struct {
     guint32 values[MAX_NUMBERS];
@@ -20,7 +21,7 @@ static inline gboolean numbers_hold(const Numbers *numbers, guint32 number)
 struct Scratch {
     GArray *sums; /* by record, from the last retrieval; zero but for those in `touched` */
     GArray *touched[2];
-    GArray *place_of_name; /* guint16: 1 + its index in the ballot */
+    GArray *place_of_name; /* guint16: 1 + its index in the shortlist */
 };
 
 typedef struct {
@@ -49,6 +50,11 @@ typedef struct {
     guint failure_count;
     HashedSignature failures[MAX_QUERY_FAILURES];
     guint32 anchors[MAX_QUERY_FAILURES][ANCHORS];
+
+    guint place_count;
+    Place places_named[MAX_PLACES];
+    guint form_word_count;
+    guint32 form_words[MAX_FORM_WORDS];
 
     Numbers references;
     Numbers claims;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "match/suggestions/nominations.h"
 #include "model/timestamp.h"
 
 enum {
@@ -177,5 +178,6 @@ void calibration_update(Matcher *matcher, guint32 tracker, guint32 now)
     refit_choices(matcher, own, TASK_COMPONENTS);
     refit_choices(matcher, own, TASK_ASSIGNEES);
     refit_reporter(matcher, own);
+    nominations_refit(matcher, own);
     refit_duplicates(matcher, own, now);
 }

@@ -142,6 +142,11 @@
     X(name_in_title, names) \
     X(name_in_text, names) \
     X(name_rarity, names) \
+    X(name_letters, names) \
+    X(name_in_opening, names) \
+    X(whole_name, names) \
+    X(name_precision, names) \
+    X(name_misleads, names) \
     X(name_in_neighbours, names) \
     X(change_votes, changes) \
     X(closest_change, changes) \

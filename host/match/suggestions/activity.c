@@ -1,20 +1,21 @@
 /* What a person has lately been doing, in any project, and how like the query it is. */
 #include <math.h>
 
-#include "match/suggestions/ballot.h"
 #include "match/suggestions/project_rules.h"
+#include "match/suggestions/shortlist.h"
 
 enum { ASSIGNMENTS_READ = 8, INTERESTS_READ = 32, LONGEST_TENURE_DAYS = 720 };
 
 /* When they were last given a report, and how often it is someone else's. */
-static void describe_assignments(const Ballot *ballot, const Person *person, Candidate *candidate)
+static void describe_assignments(const Shortlist *shortlist, const Person *person,
+                                 Candidate *candidate)
 {
     float *row = candidate->features;
     for (guint age = 0; age < recent_count(&person->assigned, ASSIGNMENTS_READ); age++) {
-        const Record *record = ballot_record_at(ballot, &person->assigned, age);
+        const Record *record = shortlist_record_at(shortlist, &person->assigned, age);
         if (!record)
             continue;
-        float freshness = 1 / (1 + query_days_since(ballot->query, record->created) / 30);
+        float freshness = 1 / (1 + query_days_since(shortlist->query, record->created) / 30);
         row[CHOICE_last_assigned] = MAX(row[CHOICE_last_assigned], freshness);
         row[CHOICE_takes_others] +=
             record->author != candidate->name ? freshness / ASSIGNMENTS_READ : 0;
@@ -40,12 +41,12 @@ static Interest interest_of(const Query *query, const List *records)
     return (Interest){logf(sum / (float)(count + 2) + 0.002F), sqrtf(closest)};
 }
 
-void ballot_describe_person(const Ballot *ballot, Candidate *candidate)
+void shortlist_describe_person(const Shortlist *shortlist, Candidate *candidate)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     const Person *person = person_at(query->matcher, candidate->name);
     float *row = candidate->features;
-    describe_assignments(ballot, person, candidate);
+    describe_assignments(shortlist, person, candidate);
     Interest work = interest_of(query, &person->assigned);
     row[CHOICE_like_own_work] = work.typical;
     row[CHOICE_closest_own_work] = work.closest;

@@ -15,7 +15,7 @@ enum { SIGNATURES_READ = 3, FRAMES_READ = 5, MAX_PATH_BYTES = 300, PATHS_READ = 
 
 typedef struct {
     const Matcher *matcher;
-    const ProjectRules *policy;
+    const ProjectRules *project_rules;
     const Report *report;
     guint32 tracker;
     guint32 now;
@@ -24,7 +24,7 @@ typedef struct {
 /* Someone whom the matcher has never seen is taken at the project's word. */
 static gboolean may_suggest(const Context *context, Task task, const char *name)
 {
-    if (!policy_allows(context->policy, task, name))
+    if (!project_rules_allow(context->project_rules, task, name))
         return FALSE;
     if (task == TASK_COMPONENTS)
         return TRUE;
@@ -150,7 +150,7 @@ static GPtrArray *places_of(const Signature *signature, const GPtrArray *paths)
 static void apply_rules(const Context *context, GPtrArray *const *lists, const GPtrArray *places,
                         gboolean *decided)
 {
-    const GPtrArray *rules = context->policy->project->owner_rules;
+    const GPtrArray *rules = context->project_rules->project->owner_rules;
     for (guint place = 0; place < places->len; place++) {
         for (guint i = 0; i < rules->len; i++) {
             const OwnerRule *rule = rules->pdata[i];
@@ -170,7 +170,7 @@ static void apply_rules(const Context *context, GPtrArray *const *lists, const G
 static gboolean apply_codeowners(const Context *context, GPtrArray *assignees,
                                  const GPtrArray *paths)
 {
-    const Codeowners *codeowners = context->policy->codeowners;
+    const Codeowners *codeowners = context->project_rules->codeowners;
     const GPtrArray *everything = codeowners ? codeowners_of(codeowners, "\t") : NULL;
     const GPtrArray *best = NULL;
     const char *best_path = NULL;
@@ -221,8 +221,9 @@ static void apply_suspects(const Context *context, Triage *triage)
 void owners_apply(const Matcher *matcher, Triage *triage, const Report *report, gint64 now)
 {
     guint32 tracker = registry_find(&matcher->trackers, report->project);
-    Context context = {matcher, policy_of(matcher, tracker), report, tracker, clock_time(now)};
-    if (context.policy)
+    Context context = {matcher, project_rules_of(matcher, tracker), report, tracker,
+                       clock_time(now)};
+    if (context.project_rules)
         apply_owners(&context, triage);
     apply_suspects(&context, triage);
 }

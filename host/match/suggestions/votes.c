@@ -1,7 +1,8 @@
 /* What similar reports and changes say for each candidate. */
 #include <math.h>
 
-#include "match/suggestions/ballot.h"
+#include "match/judge/judge.h"
+#include "match/suggestions/shortlist.h"
 
 enum { VOTERS = 40, DISCUSSIONS = 24, PIECES_READ = 16, SMALL_CHANGE_FILES = 4 };
 
@@ -34,13 +35,13 @@ typedef struct {
     float failure;
 } Turnout;
 
-static void vote(Ballot *ballot, Neighbour *neighbour, Turnout *turnout)
+static void vote(Shortlist *shortlist, Neighbour *neighbour, Turnout *turnout)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     guint32 number = neighbour->record;
     float cosine = neighbour_cosine(query, neighbour);
     const Record *record = record_at(query->matcher, number);
-    Chosen chosen = record_chosen(query->matcher, record, ballot->task);
+    Chosen chosen = record_chosen(query->matcher, record, shortlist->task);
     float plain = cosine * sqrtf(cosine);
     float letters = sketch_similarity(&query->title, &record->title);
     Turnout weights = {plain,
@@ -52,10 +53,10 @@ static void vote(Ballot *ballot, Neighbour *neighbour, Turnout *turnout)
                        plain * cosine / (1 + query_days_since(query, record->created) / 5),
                        chosen_has(chosen, record->author) ? plain : 0,
                        neighbour->kinship * neighbour->kinship};
-    gboolean is_close = ballot->closest < CLOSEST_OUTCOMES && cosine >= WORTH_CITING;
-    ballot->closest += is_close;
+    gboolean is_close = shortlist->closest < CLOSEST_OUTCOMES && cosine >= WORTH_CITING;
+    shortlist->closest += is_close;
     for (guint i = 0; i < chosen.count; i++) {
-        Candidate *candidate = ballot_candidate(ballot, chosen.names[i]);
+        Candidate *candidate = shortlist_candidate(shortlist, chosen.names[i]);
         float *row = candidate->features;
         row[CHOICE_votes] += weights.plain;
         row[CHOICE_sharp_votes] += weights.sharp;
@@ -71,6 +72,11 @@ static void vote(Ballot *ballot, Neighbour *neighbour, Turnout *turnout)
         candidate->for_other_reporters +=
             cosine >= WORTH_CITING && record->author != chosen.names[i];
         cite(&candidate->chosen_for, number, cosine);
+        if (neighbour->same >= SAME_FAILURE && neighbour->same > candidate->same_failure &&
+            record_was_fixed(record)) {
+            candidate->same_failure = neighbour->same;
+            candidate->fixed_same = number;
+        }
     }
     turnout->title += weights.title;
     turnout->latest += weights.latest;
@@ -83,9 +89,9 @@ static void vote(Ballot *ballot, Neighbour *neighbour, Turnout *turnout)
     turnout->closest = MAX(turnout->closest, cosine);
 }
 
-static void add_outcomes(Ballot *ballot, Neighbourhood *found)
+static void add_outcomes(Shortlist *shortlist, Neighbourhood *found)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     Turnout turnout = {0.02F, 1e-4F, 0.01F, 0.03F, 0, 0.02F, 0.003F, 0, 0.2F};
     float foreign = 0.05F;
     guint voters = 0;
@@ -93,36 +99,36 @@ static void add_outcomes(Ballot *ballot, Neighbourhood *found)
         Neighbour *neighbour = &found->reports[i];
         const Record *record = record_at(query->matcher, neighbour->record);
         if (i + 2 < found->report_count && neighbour[2].cosine < 0 &&
-            ballot_admits(ballot, record_at(query->matcher, neighbour[2].record)))
+            shortlist_admits(shortlist, record_at(query->matcher, neighbour[2].record)))
             prefetch_head(query->matcher, record_at(query->matcher, neighbour[2].record));
-        Chosen chosen = record_chosen(query->matcher, record, ballot->task);
-        if (ballot_admits(ballot, record)) {
-            vote(ballot, neighbour, &turnout);
+        Chosen chosen = record_chosen(query->matcher, record, shortlist->task);
+        if (shortlist_admits(shortlist, record)) {
+            vote(shortlist, neighbour, &turnout);
             voters++;
         }
         if (!chosen.count || neighbour->cosine < 0)
             continue;
         foreign += neighbour->cosine * neighbour->cosine;
         for (guint j = 0; record->project != query->tracker && j < chosen.count; j++)
-            ballot_candidate(ballot, chosen.names[j])->features[CHOICE_foreign_votes] +=
+            shortlist_candidate(shortlist, chosen.names[j])->features[CHOICE_foreign_votes] +=
                 neighbour->cosine * neighbour->cosine;
     }
-    ballot_divide(ballot, CHOICE_votes, turnout.plain);
-    ballot_divide(ballot, CHOICE_sharp_votes, turnout.sharp);
-    ballot_divide(ballot, CHOICE_fresh_votes, turnout.fresh);
-    ballot_divide(ballot, CHOICE_reporter_similar, turnout.reporter);
-    ballot_divide(ballot, CHOICE_foreign_votes, foreign);
-    ballot_divide(ballot, CHOICE_votes_for_others, turnout.fresh);
-    ballot_divide(ballot, CHOICE_failure_votes, turnout.failure);
-    ballot_divide(ballot, CHOICE_title_votes, turnout.title);
-    ballot_divide(ballot, CHOICE_latest_votes, turnout.latest);
-    ballot->neighbours_take_own = turnout.own / turnout.plain;
-    ballot->closest_cosine = turnout.closest;
+    shortlist_divide(shortlist, CHOICE_votes, turnout.plain);
+    shortlist_divide(shortlist, CHOICE_sharp_votes, turnout.sharp);
+    shortlist_divide(shortlist, CHOICE_fresh_votes, turnout.fresh);
+    shortlist_divide(shortlist, CHOICE_reporter_similar, turnout.reporter);
+    shortlist_divide(shortlist, CHOICE_foreign_votes, foreign);
+    shortlist_divide(shortlist, CHOICE_votes_for_others, turnout.fresh);
+    shortlist_divide(shortlist, CHOICE_failure_votes, turnout.failure);
+    shortlist_divide(shortlist, CHOICE_title_votes, turnout.title);
+    shortlist_divide(shortlist, CHOICE_latest_votes, turnout.latest);
+    shortlist->neighbours_take_own = turnout.own / turnout.plain;
+    shortlist->closest_cosine = turnout.closest;
 }
 
-static void add_commenters(Ballot *ballot, guint32 number, float cosine, float fresh)
+static void add_commenters(Shortlist *shortlist, guint32 number, float cosine, float fresh)
 {
-    const Matcher *matcher = ballot->query->matcher;
+    const Matcher *matcher = shortlist->query->matcher;
     const Record *record = record_at(matcher, number);
     guint32 seen[PIECES_READ + 1] = {record->author};
     guint count = 1;
@@ -132,7 +138,7 @@ static void add_commenters(Ballot *ballot, guint32 number, float cosine, float f
         if (!chosen_has((Chosen){seen, count}, piece->author))
             seen[count++] = piece->author;
     for (guint i = 1; i < count; i++) {
-        Candidate *candidate = ballot_candidate(ballot, seen[i]);
+        Candidate *candidate = shortlist_candidate(shortlist, seen[i]);
         float weight = cosine * sqrtf(cosine / (float)(count - 1));
         candidate->features[CHOICE_commenter_votes] += weight;
         candidate->features[CHOICE_fresh_commenter_votes] += weight * fresh;
@@ -140,9 +146,9 @@ static void add_commenters(Ballot *ballot, guint32 number, float cosine, float f
     }
 }
 
-static void add_discussions(Ballot *ballot, Neighbourhood *found)
+static void add_discussions(Shortlist *shortlist, Neighbourhood *found)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     float total = 0.02F;
     float fresh_total = 0.01F;
     for (guint i = 0; i < MIN(found->report_count, DISCUSSIONS); i++) {
@@ -151,30 +157,30 @@ static void add_discussions(Ballot *ballot, Neighbourhood *found)
         float fresh = freshness(query, record);
         total += cosine * sqrtf(cosine);
         fresh_total += cosine * sqrtf(cosine) * fresh;
-        add_commenters(ballot, found->reports[i].record, cosine, fresh);
+        add_commenters(shortlist, found->reports[i].record, cosine, fresh);
         if (record->author && person_at(query->matcher, record->author)->assigned.count)
-            ballot_candidate(ballot, record->author)->features[CHOICE_filer_votes] +=
+            shortlist_candidate(shortlist, record->author)->features[CHOICE_filer_votes] +=
                 cosine * sqrtf(cosine) * fresh;
     }
-    ballot_divide(ballot, CHOICE_commenter_votes, total);
-    ballot_divide(ballot, CHOICE_fresh_commenter_votes, fresh_total);
-    ballot_divide(ballot, CHOICE_filer_votes, fresh_total);
+    shortlist_divide(shortlist, CHOICE_commenter_votes, total);
+    shortlist_divide(shortlist, CHOICE_fresh_commenter_votes, fresh_total);
+    shortlist_divide(shortlist, CHOICE_filer_votes, fresh_total);
 }
 
-void ballot_add_neighbours(Ballot *ballot, Neighbourhood *found)
+void shortlist_add_neighbours(Shortlist *shortlist, Neighbourhood *found)
 {
-    const Query *query = ballot->query;
-    add_outcomes(ballot, found);
-    if (ballot->task == TASK_ASSIGNEES)
-        add_discussions(ballot, found);
+    const Query *query = shortlist->query;
+    add_outcomes(shortlist, found);
+    if (shortlist->task == TASK_ASSIGNEES)
+        add_discussions(shortlist, found);
     for (guint i = 0; i < query->references.count; i++) {
         guint32 number = query->references.values[i];
         const Record *record = record_at(query->matcher, number);
-        Chosen chosen = record_chosen(query->matcher, record, ballot->task);
-        if (record->kind == REPORT_CHANGE && ballot->task == TASK_ASSIGNEES)
+        Chosen chosen = record_chosen(query->matcher, record, shortlist->task);
+        if (record->kind == REPORT_CHANGE && shortlist->task == TASK_ASSIGNEES)
             chosen = (Chosen){&record->author, 1};
         for (guint j = 0; query_sees(query, number) && j < chosen.count; j++) {
-            Candidate *candidate = ballot_candidate(ballot, chosen.names[j]);
+            Candidate *candidate = shortlist_candidate(shortlist, chosen.names[j]);
             candidate->features[CHOICE_referenced] += 1.0F / (float)query->references.count;
             candidate->referenced = number;
         }
@@ -182,24 +188,24 @@ void ballot_add_neighbours(Ballot *ballot, Neighbourhood *found)
 }
 
 /* A change speaks for the components of the reports that its author was given. */
-static void vote_through_author(Ballot *ballot, guint32 author, float weight)
+static void vote_through_author(Shortlist *shortlist, guint32 author, float weight)
 {
-    const Matcher *matcher = ballot->query->matcher;
+    const Matcher *matcher = shortlist->query->matcher;
     const List *assigned = &person_at(matcher, author)->assigned;
     guint count = recent_count(assigned, PIECES_READ);
     for (guint age = 0; age < count; age++) {
         guint32 number = recent_at(matcher, assigned, age);
         Chosen chosen = record_chosen(matcher, record_at(matcher, number), TASK_COMPONENTS);
-        for (guint i = 0; i < chosen.count && query_sees(ballot->query, number); i++)
-            ballot_candidate(ballot, chosen.names[i])->features[CHOICE_change_votes] +=
+        for (guint i = 0; i < chosen.count && query_sees(shortlist->query, number); i++)
+            shortlist_candidate(shortlist, chosen.names[i])->features[CHOICE_change_votes] +=
                 weight / (float)(count + 1);
     }
 }
 
 /* A sweep over many files says little about who knows any of them. */
-void ballot_add_changes(Ballot *ballot, Neighbourhood *found)
+void shortlist_add_changes(Shortlist *shortlist, Neighbourhood *found)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     float total = 0.005F;
     for (guint i = 0; i < found->change_count; i++) {
         const Record *change = record_at(query->matcher, found->changes[i].record);
@@ -209,15 +215,15 @@ void ballot_add_changes(Ballot *ballot, Neighbourhood *found)
         float cosine = neighbour_cosine(query, &found->changes[i]) * sqrtf(focus);
         float weight = cosine * cosine * sqrtf(freshness(query, change));
         total += weight;
-        if (ballot->task == TASK_COMPONENTS) {
-            vote_through_author(ballot, change->author, weight);
+        if (shortlist->task == TASK_COMPONENTS) {
+            vote_through_author(shortlist, change->author, weight);
             continue;
         }
-        Candidate *candidate = ballot_candidate(ballot, change->author);
+        Candidate *candidate = shortlist_candidate(shortlist, change->author);
         candidate->features[CHOICE_change_votes] += weight;
         candidate->features[CHOICE_closest_change] =
             MAX(candidate->features[CHOICE_closest_change], cosine);
         cite(&candidate->changes, found->changes[i].record, cosine);
     }
-    ballot_divide(ballot, CHOICE_change_votes, total);
+    shortlist_divide(shortlist, CHOICE_change_votes, total);
 }

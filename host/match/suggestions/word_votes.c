@@ -1,6 +1,6 @@
 /* Each of the query's words votes for the components of the newest reports that use it. That
  * follows a project's habits more quickly than the classifier does. */
-#include "match/suggestions/ballot.h"
+#include "match/suggestions/shortlist.h"
 
 enum {
     TITLE_WORDS = 24,
@@ -17,9 +17,9 @@ enum {
 #define LEAST_BODY_RARITY 0.35F
 
 /* Adds to each candidate's `impacts`, and returns the sum of all voters'. */
-static guint poll_word(Ballot *ballot, guint32 entry, guint *impacts)
+static guint poll_word(Shortlist *shortlist, guint32 entry, guint *impacts)
 {
-    const Matcher *matcher = ballot->query->matcher;
+    const Matcher *matcher = shortlist->query->matcher;
     const List *postings = &term_at(matcher, entry >> TERM_SHIFT)->postings;
     guint least = entry & MARK_TITLE ? LEAST_TITLE_IMPACT : 1;
     guint total = 0;
@@ -30,13 +30,14 @@ static guint poll_word(Ballot *ballot, guint32 entry, guint *impacts)
         if (posting_source(posting) != SOURCE_REPORT || impact < least)
             continue;
         const Record *record = record_at(matcher, posting >> RECORD_SHIFT);
-        if (!ballot_admits(ballot, record) || !query_sees(ballot->query, posting >> RECORD_SHIFT))
+        if (!shortlist_admits(shortlist, record) ||
+            !query_sees(shortlist->query, posting >> RECORD_SHIFT))
             continue;
-        Chosen chosen = record_chosen(matcher, record, ballot->task);
+        Chosen chosen = record_chosen(matcher, record, shortlist->task);
         for (guint i = 0; i < chosen.count; i++) {
-            const Candidate *candidate = ballot_candidate(ballot, chosen.names[i]);
-            if (candidate != &ballot->spare)
-                impacts[candidate - ballot->candidates] += impact;
+            const Candidate *candidate = shortlist_candidate(shortlist, chosen.names[i]);
+            if (candidate != &shortlist->spare)
+                impacts[candidate - shortlist->candidates] += impact;
         }
         total += impact;
         voters++;
@@ -44,20 +45,37 @@ static guint poll_word(Ballot *ballot, guint32 entry, guint *impacts)
     return total;
 }
 
+/* If the word is in the candidate's name: how often reports with it got the candidate, and how
+ * often something else. "Test" in a title seldom means that the tests are at fault. */
+static void weigh_own_name(const Shortlist *shortlist, Candidate *candidate, guint index,
+                           float impact, float total)
+{
+    const Query *query = shortlist->query;
+    const Component *component = component_at(query->matcher, candidate->name);
+    if (!chosen_has((Chosen){component->words, G_N_ELEMENTS(component->words)}, query->keys[index]))
+        return;
+    float *row = candidate->features;
+    row[CHOICE_name_precision] = MAX(row[CHOICE_name_precision], impact / total);
+    row[CHOICE_name_misleads] =
+        MAX(row[CHOICE_name_misleads], (total - ABSTENTIONS - impact) / total);
+}
+
 /* A word counts as much as its voters agree, and that weight is returned. */
-static float add_word(Ballot *ballot, guint index, guint votes, guint best)
+static float add_word(Shortlist *shortlist, guint index, guint votes, guint best)
 {
     guint impacts[MAX_CANDIDATES] = {0};
-    float total = (float)(poll_word(ballot, ballot->query->entries[index], impacts) + ABSTENTIONS);
+    float total =
+        (float)(poll_word(shortlist, shortlist->query->entries[index], impacts) + ABSTENTIONS);
     guint squares = 0;
-    for (guint i = 0; i < ballot->count; i++)
+    for (guint i = 0; i < shortlist->count; i++)
         squares += impacts[i] * impacts[i];
     float agreement = (float)squares / (total * total);
-    for (guint i = 0; i < ballot->count; i++) {
+    for (guint i = 0; i < shortlist->count; i++) {
+        weigh_own_name(shortlist, &shortlist->candidates[i], index, (float)impacts[i], total);
         if (!impacts[i])
             continue;
         float share = (float)impacts[i] / total;
-        float *row = ballot->candidates[i].features;
+        float *row = shortlist->candidates[i].features;
         row[votes] += share * agreement;
         row[best] = MAX(row[best], share);
         if (index == 0)
@@ -66,9 +84,9 @@ static float add_word(Ballot *ballot, guint index, guint votes, guint best)
     return agreement;
 }
 
-void ballot_add_words(Ballot *ballot)
+void shortlist_add_words(Shortlist *shortlist)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     float totals[] = {0.2F, 0.2F};
     guint left[] = {TITLE_WORDS, BODY_WORDS};
     static const guint votes[] = {CHOICE_title_word_votes, CHOICE_body_word_votes};
@@ -79,8 +97,8 @@ void ballot_add_words(Ballot *ballot)
             (in_body && query->rarities[i] < LEAST_BODY_RARITY * query->log_size))
             continue;
         left[in_body]--;
-        totals[in_body] += add_word(ballot, i, votes[in_body], best[in_body]);
+        totals[in_body] += add_word(shortlist, i, votes[in_body], best[in_body]);
     }
     for (gsize part = 0; part < G_N_ELEMENTS(votes); part++)
-        ballot_divide(ballot, votes[part], totals[part]);
+        shortlist_divide(shortlist, votes[part], totals[part]);
 }

@@ -1,7 +1,7 @@
 /* What a change touched, as keys. */
 #pragma once
 
-#include "match/suspects/code_names.h"
+#include "match/suspects/code_keys.h"
 #include "model/report.h"
 
 /* Its files' keys follow it, then its functions', then those of its words. */

@@ -1,5 +1,5 @@
 host_sources += files(
-  'code_names.c',
+  'code_keys.c',
   'commit_graph.c',
   'footprint.c',
   'ranking.c',

@@ -120,27 +120,6 @@ static FileKey add_file(SymptomReader *reader, const char *path)
     return file;
 }
 
-/* ParserTest and test_parser are about the parser. */
-static void add_tested_file(SymptomReader *reader, const char *name)
-{
-    const char *affix = strcasestr(name, "test");
-    if (!affix)
-        return;
-    const char *rest = affix + strlen("test");
-    g_autofree char *subject =
-        affix == name ? g_strdup(rest + (*rest == 's')) : g_strndup(name, affix - name);
-    FileKey file = {.stem = file_key(subject).stem};
-    add(reader, SYMPTOM_FILE, file.stem, file, name);
-}
-
-static gboolean is_compound(const char *name)
-{
-    for (const char *at = name + 1; *at; at++)
-        if (*at == '_' || (g_ascii_isupper(*at) && g_ascii_islower(at[-1])))
-            return TRUE;
-    return FALSE;
-}
-
 /* A name that qualifies another is a class, which most often has a file of its own. */
 static void add_names(SymptomReader *reader, const char *text, FileKey file)
 {
@@ -151,13 +130,14 @@ static void add_names(SymptomReader *reader, const char *text, FileKey file)
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (reader->origin == ORIGIN_TEST) {
             add(reader, SYMPTOM_FILE, file_key(name).stem, file_key(name), name);
-            add_tested_file(reader, name);
+            add(reader, SYMPTOM_FILE, tested_stem(name), (FileKey){.stem = tested_stem(name)},
+                name);
         }
-        if (reader->origin != ORIGIN_MESSAGE || is_compound(name)) {
+        if (reader->origin != ORIGIN_MESSAGE || is_compound_name(name)) {
             FileKey own = file;
             if (!file.stem && class) {
                 add(reader, SYMPTOM_FILE, file_key(class).stem, file_key(class), class);
-                own = is_compound(name) ? file : file_key(class);
+                own = is_compound_name(name) ? file : file_key(class);
             }
             /* Where a hunk's header names a class, that says no more than its file does. */
             gboolean qualifies = g_match_info_get_match_count(match) > 2;

@@ -1,7 +1,7 @@
 /* The functions, files and words that a failure names, each weighed by how near its site it is. */
 #pragma once
 
-#include "match/suspects/code_names.h"
+#include "match/suspects/code_keys.h"
 #include "model/report.h"
 
 typedef enum { SYMPTOM_FUNCTION, SYMPTOM_FILE, SYMPTOM_WORD, SYMPTOM_KINDS } SymptomKind;

@@ -131,7 +131,7 @@ TEST(a_small_change_outweighs_a_sweep)
     g_autoptr(Triage) triage = world_triage(world, card_table_crash(world));
     const Suggestion *first = triage->assignees->pdata[0];
     g_assert_cmpstr(first->name, ==, "gc-dev");
-    assert_reason(first->reasons, "changed related code in acme/vm#1");
+    assert_reason(first->reasons, "changed a file of this failure in acme/vm#1");
 }
 
 TEST(owner_rules_need_no_history)

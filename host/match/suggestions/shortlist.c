@@ -1,9 +1,11 @@
-#include "match/suggestions/ballot.h"
+#include "match/suggestions/shortlist.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "match/suggestions/authorship.h"
 #include "match/suggestions/classifier.h"
+#include "match/suggestions/nominations.h"
 #include "match/suggestions/project_rules.h"
 
 enum {
@@ -13,48 +15,48 @@ enum {
     WORDED_NEIGHBOURS = 8,
 };
 
-static guint16 *place_of(const Ballot *ballot, guint32 name)
+static guint16 *place_of(const Shortlist *shortlist, guint32 name)
 {
-    return &g_array_index(ballot->query->matcher->scratch->place_of_name, guint16, name);
+    return &g_array_index(shortlist->query->matcher->scratch->place_of_name, guint16, name);
 }
 
-Candidate *ballot_candidate(Ballot *ballot, guint32 name)
+Candidate *shortlist_candidate(Shortlist *shortlist, guint32 name)
 {
-    guint16 *place = place_of(ballot, name);
+    guint16 *place = place_of(shortlist, name);
     if (*place)
-        return &ballot->candidates[*place - 1];
-    if (!name || ballot->count == MAX_CANDIDATES)
-        return &ballot->spare;
-    ballot->candidates[ballot->count] = (Candidate){.name = name};
-    *place = ++ballot->count;
-    return &ballot->candidates[*place - 1];
+        return &shortlist->candidates[*place - 1];
+    if (!name || shortlist->count == MAX_CANDIDATES)
+        return &shortlist->spare;
+    shortlist->candidates[shortlist->count] = (Candidate){.name = name};
+    *place = ++shortlist->count;
+    return &shortlist->candidates[*place - 1];
 }
 
-static const Tracker *own_tracker(const Ballot *ballot)
+static const Tracker *own_tracker(const Shortlist *shortlist)
 {
-    return tracker_at(ballot->query->matcher, ballot->query->tracker);
+    return tracker_at(shortlist->query->matcher, shortlist->query->tracker);
 }
 
 /* Apart from their use, the loads overlap. */
-guint ballot_list_records(const Ballot *ballot, const List *list, guint most,
-                          const Record **records)
+guint shortlist_list_records(const Shortlist *shortlist, const List *list, guint most,
+                             const Record **records)
 {
-    const Matcher *matcher = ballot->query->matcher;
+    const Matcher *matcher = shortlist->query->matcher;
     guint count = 0;
     for (guint age = 0; age < recent_count(list, most); age++)
         __builtin_prefetch(record_at(matcher, recent_at(matcher, list, age)));
     for (guint age = 0; age < recent_count(list, most); age++) {
-        records[count] = ballot_record_at(ballot, list, age);
+        records[count] = shortlist_record_at(shortlist, list, age);
         if (records[count])
             __builtin_prefetch(pool_at(matcher->outcomes, records[count++]->outcome));
     }
     return count;
 }
 
-static void add_recent_outcomes(Ballot *ballot, const Leaning *leaning)
+static void add_recent_outcomes(Shortlist *shortlist, const Leaning *leaning)
 {
-    const Matcher *matcher = ballot->query->matcher;
-    const List *outcomes = &own_tracker(ballot)->outcomes[ballot->task];
+    const Matcher *matcher = shortlist->query->matcher;
+    const List *outcomes = &own_tracker(shortlist)->outcomes[shortlist->task];
     /* The short, medium and long runs, the long run within the likely components, and that of the
      * reports that went to someone other than their reporter. Last, the long run by likeness. */
     static const guint features[] = {CHOICE_share_short,      CHOICE_share_medium,
@@ -64,20 +66,20 @@ static void add_recent_outcomes(Ballot *ballot, const Leaning *leaning)
     float totals[] = {0.5F, 1, 1, 0.5F, 1, 0.01F};
     float taken = 0;
     const Record *records[LONG_RUN];
-    guint count = ballot_list_records(ballot, outcomes, LONG_RUN, records);
+    guint count = shortlist_list_records(shortlist, outcomes, LONG_RUN, records);
     for (guint seen = 0; seen < count; seen++) {
         const Record *record = records[seen];
-        Chosen chosen = record_chosen(matcher, record, ballot->task);
-        float score = retrieval_score(ballot->query, record_number(matcher, record));
+        Chosen chosen = record_chosen(matcher, record, shortlist->task);
+        float score = retrieval_score(shortlist->query, record_number(matcher, record));
         weights[5] = score * sqrtf(score);
-        if (ballot->task == TASK_ASSIGNEES) {
+        if (shortlist->task == TASK_ASSIGNEES) {
             weights[3] = sqrtf(weights[1]) *
                          leaning_toward(leaning, record_chosen(matcher, record, TASK_COMPONENTS));
             weights[4] = chosen_has(chosen, record->author) ? 0 : sqrtf(weights[1]);
             taken += (float)chosen_has(chosen, record->author) * weights[1];
         }
         for (guint i = 0; i < chosen.count; i++) {
-            Candidate *candidate = ballot_candidate(ballot, chosen.names[i]);
+            Candidate *candidate = shortlist_candidate(shortlist, chosen.names[i]);
             if (!candidate->features[CHOICE_log_share_long])
                 candidate->features[CHOICE_chosen_ago] =
                     logf((LONG_RUN + 1.0F) / (float)(seen + 1));
@@ -90,48 +92,49 @@ static void add_recent_outcomes(Ballot *ballot, const Leaning *leaning)
         weights[0] *= 1 - 1.0F / SHORT_RUN;
         weights[1] *= 1 - 1.0F / RECENT_OUTCOMES;
     }
-    ballot->recent = MIN(count, RECENT_OUTCOMES);
-    ballot->takes_own = taken / totals[1];
-    for (guint i = 0; i < ballot->count; i++)
+    shortlist->recent = MIN(count, RECENT_OUTCOMES);
+    shortlist->takes_own = taken / totals[1];
+    for (guint i = 0; i < shortlist->count; i++)
         for (gsize run = 0; run < G_N_ELEMENTS(features); run++)
-            ballot->candidates[i].features[features[run]] /= totals[run];
+            shortlist->candidates[i].features[features[run]] /= totals[run];
 }
 
-static void add_people(Ballot *ballot)
+static void add_people(Shortlist *shortlist)
 {
-    const Query *query = ballot->query;
-    const Tracker *tracker = own_tracker(ballot);
-    ballot_candidate(ballot, query->author)->features[CHOICE_is_reporter] = 1;
+    const Query *query = shortlist->query;
+    const Tracker *tracker = own_tracker(shortlist);
+    shortlist_candidate(shortlist, query->author)->features[CHOICE_is_reporter] = 1;
     for (guint i = 0; i < query->mentions.count; i++)
-        ballot_candidate(ballot, query->mentions.values[i])->features[CHOICE_name_in_text] = 1;
+        shortlist_candidate(shortlist, query->mentions.values[i])->features[CHOICE_name_in_text] =
+            1;
     for (guint age = 0; age < recent_count(&tracker->commenters, RECENT_ACTS); age++)
-        ballot_candidate(ballot, recent_at(query->matcher, &tracker->commenters, age))
+        shortlist_candidate(shortlist, recent_at(query->matcher, &tracker->commenters, age))
             ->features[CHOICE_comment_share] += 1.0F / RECENT_ACTS;
     for (guint age = 0; age < recent_count(&tracker->changes, RECENT_ACTS); age++) {
-        const Record *change = ballot_record_at(ballot, &tracker->changes, age);
+        const Record *change = shortlist_record_at(shortlist, &tracker->changes, age);
         if (change)
-            ballot_candidate(ballot, change->author)->features[CHOICE_change_share] +=
+            shortlist_candidate(shortlist, change->author)->features[CHOICE_change_share] +=
                 1.0F / RECENT_ACTS;
     }
 }
 
-static void add_classifier(Ballot *ballot)
+static void add_classifier(Shortlist *shortlist)
 {
-    const Query *query = ballot->query;
-    const List *classes = &own_tracker(ballot)->classes[ballot->task];
+    const Query *query = shortlist->query;
+    const List *classes = &own_tracker(shortlist)->classes[shortlist->task];
     const guint32 *names = list_values(query->matcher->lists, classes);
     float scores[MAX_CLASSES];
     float probabilities[MAX_CLASSES];
-    classifier_predict(query->matcher, query->tracker, ballot->task, query->entries,
+    classifier_predict(query->matcher, query->tracker, shortlist->task, query->entries,
                        query->term_count, scores, probabilities);
     for (guint i = 0; i < classes->count; i++) {
         if (names[i] == CLASS_REPORTER) {
-            ballot->text_takes_own = probabilities[i];
+            shortlist->text_takes_own = probabilities[i];
             continue;
         }
-        ballot->classifier_best = MAX(ballot->classifier_best, probabilities[i]);
+        shortlist->classifier_best = MAX(shortlist->classifier_best, probabilities[i]);
         Candidate *candidate =
-            *place_of(ballot, names[i]) ? ballot_candidate(ballot, names[i]) : NULL;
+            *place_of(shortlist, names[i]) ? shortlist_candidate(shortlist, names[i]) : NULL;
         if (!candidate)
             continue;
         candidate->features[CHOICE_classifier] = probabilities[i];
@@ -139,11 +142,28 @@ static void add_classifier(Ballot *ballot)
     }
 }
 
+/* The share of a name's letter triples that the title has, beyond chance. That finds "devmode" in
+ * "dev mode". */
+static float letters_in_title(const Sketch *name, const Sketch *title)
+{
+    int in_name = 0;
+    int in_title = 0;
+    int in_both = 0;
+    for (guint i = 0; i < SKETCH_WORDS; i++) {
+        in_name += __builtin_popcount(name->bits[i]);
+        in_title += __builtin_popcount(title->bits[i]);
+        in_both += __builtin_popcount(name->bits[i] & title->bits[i]);
+    }
+    float by_chance = (float)(in_name * in_title) / (SKETCH_WORDS * 32);
+    return MAX(0, ((float)in_both - by_chance) / ((float)in_name - by_chance + 1.5F));
+}
+
 /* The share of a component's words that the query has, in its title and anywhere. */
 static void describe_name(const Query *query, Candidate *candidate, guint32 *terms)
 {
     const Component *component = component_at(query->matcher, candidate->name);
     float *row = candidate->features;
+    row[CHOICE_whole_name] = (float)(component->words[0] != 0);
     float total = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(component->words) && component->words[i]; i++) {
         guint32 term = table_get(query->matcher->term_numbers, component->words[i]);
@@ -152,38 +172,43 @@ static void describe_name(const Query *query, Candidate *candidate, guint32 *ter
         if (rarity > row[CHOICE_name_rarity])
             *terms = term;
         total += rarity;
+        row[CHOICE_name_in_opening] += entry & MARK_OPENING ? rarity : 0;
+        row[CHOICE_whole_name] *= (float)((entry != 0) + (entry & MARK_TITLE)) / 2;
         row[CHOICE_name_in_title] += entry & MARK_TITLE ? rarity : 0;
         row[CHOICE_name_in_text] += entry ? rarity * MIN(entry_weight(entry), 2) / 2 : 0;
         row[CHOICE_name_rarity] = MAX(row[CHOICE_name_rarity], rarity);
     }
+    row[CHOICE_name_in_opening] /= total + 0.05F;
     row[CHOICE_name_in_title] /= total + 0.05F;
     row[CHOICE_name_in_text] /= total + 0.05F;
 }
 
-static void add_names_in(Ballot *ballot, const guint32 *terms, const Neighbour *neighbours,
+static void add_names_in(Shortlist *shortlist, const guint32 *terms, const Neighbour *neighbours,
                          guint count)
 {
-    const Matcher *matcher = ballot->query->matcher;
+    const Matcher *matcher = shortlist->query->matcher;
     for (guint n = 0; n < MIN(count, WORDED_NEIGHBOURS); n++) {
         const Passage *head = passage_at(matcher, record_at(matcher, neighbours[n].record)->head);
         for (guint e = 0; e < head->term_count && (head->entries[e] & MARK_TITLE); e++)
-            for (guint i = 0; i < ballot->count; i++)
+            for (guint i = 0; i < shortlist->count; i++)
                 if (terms[i] == head->entries[e] >> TERM_SHIFT)
-                    ballot->candidates[i].features[CHOICE_name_in_neighbours] += 1 / (float)(n + 4);
+                    shortlist->candidates[i].features[CHOICE_name_in_neighbours] +=
+                        1 / (float)(n + 4);
     }
 }
 
-static gboolean is_eligible(const Ballot *ballot, const ProjectRules *policy,
+static gboolean is_eligible(const Shortlist *shortlist, const ProjectRules *rules,
                             const Candidate *candidate)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     const float *row = candidate->features;
-    if (ballot->task == TASK_COMPONENTS
-            ? !row[CHOICE_log_share_long] && !row[CHOICE_votes]
+    if (shortlist->task == TASK_COMPONENTS
+            ? !row[CHOICE_log_share_long] && !row[CHOICE_votes] && !candidate->code_share
             : !person_is_available(person_at(query->matcher, candidate->name),
                                    row[CHOICE_is_reporter] ? 0 : query->now))
         return FALSE;
-    return policy_allows(policy, ballot->task, query_name(query, ballot->task, candidate->name));
+    return project_rules_allow(rules, shortlist->task,
+                               query_name(query, shortlist->task, candidate->name));
 }
 
 static float promise_of(const float *row)
@@ -198,19 +223,22 @@ static float promise_of(const float *row)
                2;
 }
 
-static void keep_promising(Ballot *ballot)
+static void keep_promising(Shortlist *shortlist)
 {
-    const ProjectRules *policy = policy_of(ballot->query->matcher, ballot->query->tracker);
+    const ProjectRules *rules =
+        project_rules_of(shortlist->query->matcher, shortlist->query->tracker);
     const Candidate *best[KEPT_CANDIDATES + 1];
     guint count = 0;
-    for (Candidate *candidate = ballot->candidates; candidate < ballot->candidates + ballot->count;
-         candidate++) {
-        *place_of(ballot, candidate->name) = 0;
-        if (!is_eligible(ballot, policy, candidate))
+    for (Candidate *candidate = shortlist->candidates;
+         candidate < shortlist->candidates + shortlist->count; candidate++) {
+        *place_of(shortlist, candidate->name) = 0;
+        if (!is_eligible(shortlist, rules, candidate))
             continue;
-        if (ballot->task == TASK_COMPONENTS)
-            describe_name(ballot->query, candidate, &candidate->name_term);
+        if (shortlist->task == TASK_COMPONENTS)
+            describe_name(shortlist->query, candidate, &candidate->name_term);
         candidate->promise = promise_of(candidate->features);
+        for (NominationKind kind = 0; kind < NOMINATION_KINDS; kind++)
+            candidate->promise += nomination_strength(shortlist, candidate, kind);
         guint at = count < KEPT_CANDIDATES ? count++ : KEPT_CANDIDATES;
         for (; at > 0 && best[at - 1]->promise < candidate->promise; at--)
             best[at] = best[at - 1];
@@ -219,13 +247,13 @@ static void keep_promising(Ballot *ballot)
     Candidate kept[KEPT_CANDIDATES];
     for (guint i = 0; i < count; i++)
         kept[i] = *best[i];
-    memcpy(ballot->candidates, kept, count * sizeof *kept);
-    ballot->count = count;
+    memcpy(shortlist->candidates, kept, count * sizeof *kept);
+    shortlist->count = count;
 }
 
-static void finish(const Ballot *ballot, Candidate *candidate, float reporter_takes_own)
+static void finish(const Shortlist *shortlist, Candidate *candidate, float reporter_takes_own)
 {
-    const Query *query = ballot->query;
+    const Query *query = shortlist->query;
     float *row = candidate->features;
     row[CHOICE_log_votes] = logf(row[CHOICE_votes] + 0.005F);
     row[CHOICE_log_classifier] = logf(row[CHOICE_classifier] + 0.001F);
@@ -234,61 +262,66 @@ static void finish(const Ballot *ballot, Candidate *candidate, float reporter_ta
     row[CHOICE_text_length] = logf(1 + (float)query->term_count);
     row[CHOICE_reporter_experience] =
         logf(1 + (float)person_at(query->matcher, query->author)->reports.count);
-    row[CHOICE_closest_of_any] = ballot->closest_cosine;
-    row[CHOICE_classifier_best] = ballot->classifier_best;
+    row[CHOICE_closest_of_any] = shortlist->closest_cosine;
+    row[CHOICE_classifier_best] = shortlist->classifier_best;
     row[CHOICE_history_size] =
-        logf(1 + (float)MIN(own_tracker(ballot)->outcomes[ballot->task].count, 2000));
-    row[CHOICE_reporter_history] = logf(1 + ballot->reporter_history);
-    if (ballot->task == TASK_COMPONENTS)
+        logf(1 + (float)MIN(own_tracker(shortlist)->outcomes[shortlist->task].count, 2000));
+    row[CHOICE_reporter_history] = logf(1 + shortlist->reporter_history);
+    if (shortlist->task == TASK_COMPONENTS) {
+        float letters = letters_in_title(&component_at(query->matcher, candidate->name)->letters,
+                                         &query->title);
+        row[CHOICE_name_letters] = letters * letters;
         return;
+    }
     row[CHOICE_reporter_takes_own] = reporter_takes_own;
-    row[CHOICE_project_takes_own] = row[CHOICE_is_reporter] * ballot->takes_own;
-    row[CHOICE_text_takes_own] = row[CHOICE_is_reporter] * ballot->text_takes_own;
-    row[CHOICE_neighbours_take_own] = row[CHOICE_is_reporter] * ballot->neighbours_take_own;
-    ballot_describe_person(ballot, candidate);
+    row[CHOICE_project_takes_own] = row[CHOICE_is_reporter] * shortlist->takes_own;
+    row[CHOICE_text_takes_own] = row[CHOICE_is_reporter] * shortlist->text_takes_own;
+    row[CHOICE_neighbours_take_own] = row[CHOICE_is_reporter] * shortlist->neighbours_take_own;
+    shortlist_describe_person(shortlist, candidate);
     row[CHOICE_comment_share] = sqrtf(row[CHOICE_comment_share]);
     row[CHOICE_change_share] = sqrtf(row[CHOICE_change_share]);
 }
 
-void ballot_fill(Ballot *ballot, const Query *query, Task task, Neighbourhood *found,
-                 Leaning *leaning)
+void shortlist_fill(Shortlist *shortlist, const Query *query, Task task, Neighbourhood *found,
+                    Leaning *leaning)
 {
-    ballot->query = query;
-    ballot->task = task;
-    ballot->count = ballot->closest = 0;
-    ballot->classifier_best = ballot->text_takes_own = 0;
-    ballot->spare = (Candidate){0};
+    shortlist->query = query;
+    shortlist->task = task;
+    shortlist->count = shortlist->closest = 0;
+    shortlist->classifier_best = shortlist->text_takes_own = 0;
+    shortlist->spare = (Candidate){0};
     GArray *places = query->matcher->scratch->place_of_name;
     g_array_set_size(places, MAX(places->len, query->matcher->names[task].records->len));
 
     if (task == TASK_ASSIGNEES)
-        add_people(ballot);
-    ballot_add_changes(ballot, found);
-    ballot_add_neighbours(ballot, found);
+        add_people(shortlist);
+    shortlist_add_changes(shortlist, found);
+    shortlist_add_neighbours(shortlist, found);
     if (task == TASK_COMPONENTS)
-        ballot_add_words(ballot);
-    ballot_add_reporter(ballot);
-    add_recent_outcomes(ballot, leaning);
-    add_classifier(ballot);
+        shortlist_add_words(shortlist);
+    shortlist_add_reporter(shortlist);
+    add_recent_outcomes(shortlist, leaning);
+    add_classifier(shortlist);
+    shortlist_add_authorship(shortlist);
     float reporter_takes_own =
         task == TASK_ASSIGNEES
-            ? ballot_candidate(ballot, query->author)->features[CHOICE_reporter_share]
+            ? shortlist_candidate(shortlist, query->author)->features[CHOICE_reporter_share]
             : 0;
-    keep_promising(ballot);
+    keep_promising(shortlist);
 
     guint32 terms[KEPT_CANDIDATES];
-    for (guint i = 0; i < ballot->count; i++) {
-        Candidate *candidate = &ballot->candidates[i];
+    for (guint i = 0; i < shortlist->count; i++) {
+        Candidate *candidate = &shortlist->candidates[i];
         terms[i] = candidate->name_term;
         if (task == TASK_COMPONENTS && i < G_N_ELEMENTS(leaning->names)) {
             leaning->names[i] = candidate->name;
             leaning->shares[i] =
                 (candidate->features[CHOICE_classifier] + candidate->features[CHOICE_votes]) / 2;
         }
-        finish(ballot, candidate, reporter_takes_own);
+        finish(shortlist, candidate, reporter_takes_own);
     }
     if (task == TASK_COMPONENTS) {
-        add_names_in(ballot, terms, found->reports, found->report_count);
-        add_names_in(ballot, terms, found->changes, found->change_count);
+        add_names_in(shortlist, terms, found->reports, found->report_count);
+        add_names_in(shortlist, terms, found->changes, found->change_count);
     }
 }

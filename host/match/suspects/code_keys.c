@@ -1,4 +1,4 @@
-#include "match/suspects/code_names.h"
+#include "match/suspects/code_keys.h"
 
 #include <string.h>
 
@@ -35,13 +35,38 @@ FileKey file_key(const char *path)
                      folder == name ? 0 : folded_key(folder, "/\\")};
 }
 
+guint32 tested_stem(const char *test)
+{
+    const char *affix = strcasestr(test, "test");
+    if (!affix)
+        return 0;
+    const char *rest = affix + strlen("test");
+    g_autofree char *subject =
+        affix == test ? g_strdup(rest + (*rest == 's')) : g_strndup(test, affix - test);
+    return file_key(subject).stem;
+}
+
+const char *bare_name(const char *name)
+{
+    const char *last = name + strcspn(name, "(");
+    while (last > name && !strchr(".:#", last[-1]))
+        last--;
+    return last;
+}
+
 guint32 function_key(const char *name)
 {
-    g_autofree char *bare = g_strndup(name, strcspn(name, "("));
-    const char *last = bare + strlen(bare);
-    while (last > bare && !strchr(".:#", last[-1]))
-        last--;
-    return hash_name(last);
+    const char *bare = bare_name(name);
+    g_autofree char *alone = g_strndup(bare, strcspn(bare, "("));
+    return hash_name(alone);
+}
+
+gboolean is_compound_name(const char *name)
+{
+    for (const char *at = name + (*name != '\0'); *at; at++)
+        if (*at == '_' || (g_ascii_isupper(*at) && g_ascii_islower(at[-1])))
+            return TRUE;
+    return FALSE;
 }
 
 gboolean is_document(const char *path)
