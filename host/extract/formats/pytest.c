@@ -8,7 +8,7 @@
 
 enum { LONGEST_ACCOUNT = 1500 };
 
-PATTERN(header, "(?<![^ ])_+ (?:ERROR (?:collecting|at \\w+ of) )?([A-Za-z].*?) _+$");
+PATTERN(header, "(?:^|[\\]\\dZ|>] )\\K_++ (?:ERROR (?:collecting|at \\w+ of) )?([A-Za-z].*?) _+$");
 
 typedef struct {
     Draft *draft;

@@ -76,6 +76,8 @@ static const struct {
     {"a.c:3:1: internal compiler error: in fold, at tree.cc:9", "assert tree.cc:9 fold -"},
     {"cp: error writing '/tmp/x7': No space left on device",
      "failure -:0 - No space left on device"},
+    {"the roll is missing\nclosing\nFinished: FAILURE", "failure -:0 - the roll is missing"},
+    {"error: no rates\n##[error]no roll\n##[group]Run tidy", "failure -:0 - error: no rates"},
     {"Agent went offline during the build", "failure -:0 - The agent was lost"},
 };
 
