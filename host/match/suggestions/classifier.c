@@ -8,8 +8,6 @@
 enum { ROW_WORDS = 32, WEIGHT_OF_ONE = 1024, MAX_INPUTS = MAX_TERMS + 1, MAX_STEPS = 8 };
 
 #define LEARNING_RATE 1.5F
-/* The rate for components doubles as a project gains this many outcomes. */
-#define AMPLE_OUTCOMES 600.0F
 #define SMALLEST_ERROR 0.03F
 
 typedef struct {
@@ -36,16 +34,6 @@ typedef struct {
     float error;
 } Step;
 
-/* For a component, the words that titles use tell most, wherever they stand. */
-static float input_value(Task task, guint32 entry, const Term *term, float log_size)
-{
-    if (task == TASK_ASSIGNEES)
-        return entry_weight(entry) * (term_rarity(term, log_size) + 3);
-    float salience = (1 + term->salience) * sqrtf(1 + term->salience);
-    return entry_weight(entry) * (term_rarity(term, log_size) + 1) * salience *
-           (entry & MARK_TITLE ? 1.2F : 1);
-}
-
 static guint list_inputs(const Matcher *matcher, guint32 tracker, Task task, const guint32 *entries,
                          guint count, Input *inputs)
 {
@@ -58,7 +46,7 @@ static guint list_inputs(const Matcher *matcher, guint32 tracker, Task task, con
         if (term->holders < 2 ||
             (entry_class(entries[i]) == TERM_PHRASE && !(entries[i] & MARK_TITLE)))
             continue;
-        float value = input_value(task, entries[i], term, log_size);
+        float value = entry_weight(entries[i]) * (term_rarity(term, log_size) + 3);
         length += value * value;
         inputs[kept] = (Input){hash_pair(salt, entries[i] >> TERM_SHIFT), 0, value};
         table_prefetch(matcher->classifier_rows, inputs[kept++].key);
@@ -135,15 +123,14 @@ static Cell *find_cell(Matcher *matcher, Input *input, guint class, int change)
     return cell;
 }
 
-static void update_row(Matcher *matcher, Input *input, const Step *steps, guint count, float size,
-                       float pace)
+static void update_row(Matcher *matcher, Input *input, const Step *steps, guint count, float size)
 {
     input->row = table_get(matcher->classifier_rows, input->key);
     if (!input->row)
         *grow_row(matcher, input, 0) = (Row){0};
     Row *row = pool_at(matcher->classifier, input->row);
     row->squared_steps += size * input->value * input->value;
-    float rate = pace * WEIGHT_OF_ONE * input->value / sqrtf(row->squared_steps + 0.2F);
+    float rate = LEARNING_RATE * WEIGHT_OF_ONE * input->value / sqrtf(row->squared_steps + 0.2F);
     for (guint i = 0; i < count; i++) {
         int change = (int)(rate * steps[i].error);
         Cell *cell = change ? find_cell(matcher, input, steps[i].class, change) : NULL;
@@ -199,11 +186,8 @@ static void take_step(Matcher *matcher, const Record *record, Task task)
     float size = 0;
     for (guint i = 0; i < step_count; i++)
         size += steps[i].error * steps[i].error;
-    float outcomes = (float)tracker_at(matcher, record->project)->outcomes[task].count;
-    float pace =
-        LEARNING_RATE * (task == TASK_COMPONENTS ? MIN(1 + outcomes / AMPLE_OUTCOMES, 2) : 1);
     for (guint i = 0; step_count && i < count; i++)
-        update_row(matcher, &inputs[i], steps, step_count, size, pace);
+        update_row(matcher, &inputs[i], steps, step_count, size);
 }
 
 void classifier_learn(Matcher *matcher, guint32 record, Task task)
