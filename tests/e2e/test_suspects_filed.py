@@ -1,4 +1,5 @@
 """From a real crashing commit, through GitHub Actions, to the filed issue."""
+import re
 import time
 
 from git_repository import ledger_program, run_ledger
@@ -33,7 +34,7 @@ def test_the_filed_issue_names_the_commit_and_its_author(bot, github, repository
     (issue,) = filed_issues(repository)
     (line,) = [line for line in issue["body"].split("\n") if "Suspect" in line]
     assert culprit[:7] in line
-    assert "`dev-7`: wrote the suspect change" in issue["body"]
+    assert re.search(r"Assignees.*`dev-7`.*rote the suspect change", issue["body"])
     assert "changed `last_amount`, the crash site, and is one of 20 changes" in line
     assert "@dev-7" not in issue["body"]
     assert not [other for other in commits[:-1] if other != culprit and other[:7] in issue["body"]]
