@@ -9,8 +9,8 @@ import pytest
 from crash_history import crash_history, issue, match_ids, new_report
 from harness import PROGRAM, ROOT, Bot
 
-COMMANDS = ["serve", "sync", "check", "triage", "import", "export", "backup", "extract", "suspects",
-            "replay", "train", "evaluate", "duplicates"]
+COMMANDS = ["serve", "sync", "check", "triage", "digest", "duplicates", "submit", "import",
+            "export", "backup", "extract", "suspects", "replay", "train", "evaluate"]
 
 
 @pytest.fixture(scope="module")

@@ -60,7 +60,7 @@ def test_strangers_text_stays_text(bot):
     output = bot.run("triage", "--latest", "120").stdout
     comments = re.split(r"^=== acme/vm#.*\n", output, flags=re.M)[1:]
     assert len(comments) == 120
-    for evidence in ("Same failure as", "Recommended Assignees", "```text", "@someone"):
+    for evidence in ("Seen before in", "Recommended Assignees", "```text", "@someone"):
         assert any(evidence in comment for comment in comments), evidence
     for comment in comments:
         page = Page(cmarkgfm.github_flavored_markdown_to_html(

@@ -1,4 +1,4 @@
-"""The manual's first steps run as written, its configurations load, and its links lead somewhere."""
+"""The manual's first steps run as written, its configurations load, and its links lead on."""
 import re
 import shlex
 import subprocess
