@@ -2,6 +2,7 @@
 import json
 import sqlite3
 import threading
+from contextlib import closing
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
@@ -133,12 +134,19 @@ def test_a_large_log_is_triaged_and_one_past_the_limit_gets_a_page(old):
 
 
 def test_an_untriaged_report_is_triaged_when_it_is_opened(old):
-    connection = sqlite3.connect(old.database)
-    with connection:
+    with closing(sqlite3.connect(old.database)) as connection, connection:
         connection.execute("UPDATE replies SET triage = NULL WHERE report = 'build'")
-    connection.close()
     page = wait_for(lambda: (page := api(old, "report", id="build"))["triage"] and page, "a triage")
     assert page["triaged_late"] and page["match"]["id"] == "first"
+
+
+def test_pages_are_read_while_the_engine_is_held_up(old):
+    with closing(sqlite3.connect(old.database)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        found = wait_for(lambda: (page := api(old, "search", q="find_alpha"))["matcher_busy"]
+                         and page, "the engine to meet the lock")
+        assert len(found["failures"]) == 1 and api(old, "inbox")["reports"]
+    wait_for(lambda: api(old, "search", q="find_alpha")["triage"], "the engine to go on")
 
 
 def test_a_source_that_is_refused_is_failing_in_the_empty_inbox(bot, github, repository):
