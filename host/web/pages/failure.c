@@ -1,6 +1,7 @@
 #include "web/pages/pages.h"
 
 #include "model/text.h"
+#include "model/timestamp.h"
 #include "store/failures.h"
 #include "store/inbox.h"
 #include "store/replies.h"
@@ -174,6 +175,9 @@ json_t *page_failure(const Visit *visit, GError **error)
         !period_read(&period, visit, failure->last_seen, error))
         return NULL;
     json_t *json = failure_entry(visit, failure, period);
+    /* Any failure is new in a period that was moved back to it. */
+    if (!period.chosen && period.until <= timestamp_now())
+        json_object_set_new(json, "trend", json_null());
     json_t *filter = visit_filter(visit, parameters);
     json_object_set_new(filter, "id", text_to_json(failure->id));
     json_object_update_new(
