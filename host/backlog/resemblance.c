@@ -38,12 +38,13 @@ Resemblance resemblance_of(const Report *earlier, const Report *later, const Mat
 }
 
 /* The matcher's forecast is for a new report, in a history that has links. This corrects it for a
- * backlog that has none. `tests/bench/duplicates.py --fit` gives the weights. */
+ * backlog that has none. `tests/bench/duplicates.py --fit` gives the weights, as docs/duplicates.md
+ * says. */
 double resemblance_weigh(Resemblance evidence)
 {
-    double log_odds = -1.17 + 0.31 * log(evidence.link / (1 - evidence.link)) +
-                      0.10 * evidence.same_failure - 0.24 * log1p(evidence.days_apart) +
-                      1.29 * evidence.title_overlap - 1.47 * evidence.same_author;
+    double log_odds = -1.07 + 0.25 * log(evidence.link / (1 - evidence.link)) +
+                      0.33 * evidence.same_failure - 0.25 * log1p(evidence.days_apart) +
+                      1.06 * evidence.title_overlap - 1.66 * evidence.same_author;
     return 1 / (1 + exp(-log_odds));
 }
 
