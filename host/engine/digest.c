@@ -38,7 +38,7 @@ static DigestGroup group_of(const Entry *entry)
         return failure->state == STATE_REGRESSED ? DIGEST_REGRESSED : DIGEST_KNOWN;
     if (!entry->on_a_branch && !failure->flaky)
         return DIGEST_PULL_REQUEST;
-    return failure->generic ? DIGEST_UNEXPLAINED : DIGEST_NEW;
+    return failure->generic && !failure->flaky ? DIGEST_UNEXPLAINED : DIGEST_NEW;
 }
 
 static int compare_entries(const void *first_pointer, const void *second_pointer)

@@ -178,16 +178,20 @@ def stir(project: Project, bot: BotProcess, options: argparse.Namespace) -> None
     random = Random(options.seed)
     kills, disk_faults, breaks = (set(random.sample(range(options.steps), count)) for count in
                                   (options.kills, options.disk_faults, options.breaks))
+    disk_failed = False
     for index in range(options.steps):
+        disk_failed |= index in disk_faults
         bot.limit_files(*[random.randrange(1 << 20)] * (index in disk_faults))
         project.step(index in breaks)
         time.sleep(random.uniform(0, 2 * options.gap))
-        if bot.process.poll() is not None:
+        # A bot that cannot write as it starts says so and exits, and its supervisor tries again.
+        status = bot.process.poll()
+        if status is not None and not (status == 1 and disk_failed):
             sys.exit(f"The bot ended by itself:\n{bot.log()[-4000:]}")
-        if index in kills:
+        if index in kills or status is not None or (index == options.steps - 1 and disk_failed):
             bot.kill()
             bot.start()
-    bot.limit_files()
+            disk_failed = False
 
 
 def run(options: argparse.Namespace, folder: Path) -> bool:
