@@ -40,8 +40,10 @@ static GPtrArray *split_terms(const char *line)
         g_regex_new("(?|[\"“`]([^\"”`]+)[\"”`][:,;.]?(?!\\S)|(\\S+?)[:,;!?.]?(?!\\S))", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(term, line, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_ptr_array_add(terms, g_match_info_fetch(match, 1));
+         g_match_info_next(match, NULL)) {
+        g_autofree char *text = g_match_info_fetch(match, 1);
+        names_add(terms, text);
+    }
     g_ptr_array_sort(terms, compare_longest_first);
     return terms;
 }
