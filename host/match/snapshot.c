@@ -5,7 +5,7 @@
 #include "model/error.h"
 
 /* Raised when the state's layout or meaning changes. */
-enum { SNAPSHOT_VERSION = 8 };
+enum { SNAPSHOT_VERSION = 9 };
 
 typedef struct {
     guint32 version;

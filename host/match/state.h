@@ -136,6 +136,7 @@ typedef struct {
     guint32 choices[TASKS];
     float log_odds[TASKS];
     guint32 same_failure;    /* whether the first match was the same failure */
+    float interest;          /* the highest of any match, as interest_of gives it */
     float reporter_log_odds; /* that the reporter is assigned, or 0 if they were no candidate */
     Nomination nominations[CHOICE_TASKS];
 } Answer;
@@ -156,6 +157,7 @@ typedef struct {
     Correction corrections[TASKS];
     Correction reporter_correction;
     NominationRecord nominations[NOMINATION_KINDS];
+    float least_interest; /* that keeps its links to their share of reports, or 0 if unknown */
     Correction same_failure_correction; /* for a first match that is the same failure */
     guint32 linked;                     /* how many of its newest reports people linked */
     guint32 description;                /* its JSON, in `descriptions` */

@@ -14,18 +14,28 @@ Rules *settings_rules(const Config *config, GError **error)
     return rules_load(shipped, (const char *const *)paths->pdata, error);
 }
 
-Weights *settings_weights(const Config *config, GError **error)
+static Weights *read_weights(const char *path, GError **error)
 {
-    g_autofree char *path = g_strdup(g_getenv("CRASHMATCH_WEIGHTS"));
-    if (!path)
-        path = config_path(config, cfg_getstr(config->options, "weights"));
-    if (!path)
-        path = paths_data("weights.json");
     char *text = text_file_read(path, error);
     if (!text)
         return NULL;
     g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
     return weights_parse(path, bytes, error);
+}
+
+Weights *settings_weights(const Config *config, GError **error)
+{
+    g_autofree char *shipped_path = paths_data("weights.json");
+    g_autofree char *path = g_strdup(g_getenv("CRASHMATCH_WEIGHTS"));
+    if (!path)
+        path = config_path(config, cfg_getstr(config->options, "weights"));
+    g_autoptr(Weights) shipped = read_weights(shipped_path, error);
+    if (!shipped || !path)
+        return g_steal_pointer(&shipped);
+    Weights *own = read_weights(path, error);
+    if (own)
+        weights_complete(own, shipped);
+    return own;
 }
 
 GPtrArray *settings_projects(const Config *config)

@@ -1,5 +1,6 @@
 #include "match/duplicates/duplicates.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "match/duplicates/verdict.h"
@@ -61,7 +62,7 @@ static void score_groups(const Query *query, const Pairs *pairs, Contenders *con
             *group = (Contender){0};
             merits[at] = -1;
         }
-        group->probability = group->link += shares[i];
+        group->probability = group->raw_link = group->link += shares[i];
         group->same = MAX(group->same, pair->likeness.same);
         group->same_failure |= pair->same_failure;
         float merit = pair->likeness.same >= OTHER_FAILURE ? 1 + pair->likeness.same : shares[i];
@@ -198,6 +199,7 @@ void rank_duplicates(const Query *query, const Pairs *pairs, Triage *triage, Ans
         if (numbers_reach(matcher, &query->rejected, contender.witness))
             continue;
         decide(query, &contender, forecasts);
+        answer->interest = fmaxf(answer->interest, interest_of(query, &contender));
         contenders.items[kept++] = contender;
     }
     contenders.count = kept;

@@ -7,11 +7,6 @@
 #include "match/suspects/suspects.h"
 #include "model/reason.h"
 
-static gboolean holds(const Numbers *numbers, guint32 number)
-{
-    return chosen_has((Chosen){numbers->values, numbers->count}, number);
-}
-
 static void explain_match(const Subject *subject, Match *match)
 {
     const Query *query = subject->query;
@@ -29,8 +24,10 @@ static void explain_match(const Subject *subject, Match *match)
         }
     }
     add_failure_reasons(subject, &likeness, match->reasons);
+    if (match->same_failure && !match->reasons->len && !numbers_hold(&query->claims, shown))
+        g_ptr_array_add(match->reasons, reason_new("it is on record for this failure"));
     gboolean named = numbers_reach(matcher, &query->references, shown);
-    gboolean claimed = holds(&query->claims, shown);
+    gboolean claimed = numbers_hold(&query->claims, shown);
     if (record_at(matcher, witness)->kind != REPORT_BUILD &&
         (match->reasons->len || !(named || claimed)))
         add_text_reasons(subject, record_at(matcher, witness), match->reasons);
@@ -41,7 +38,7 @@ static void explain_match(const Subject *subject, Match *match)
         g_ptr_array_set_size(match->reasons, 1);
     }
     if (named)
-        g_ptr_array_add(match->reasons, reason_new(holds(&query->references, shown)
+        g_ptr_array_add(match->reasons, reason_new(numbers_hold(&query->references, shown)
                                                        ? "this report names it"
                                                        : "this report names a duplicate of it"));
     if (is_closed_for_query(query, shown))

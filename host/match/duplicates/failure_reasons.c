@@ -5,7 +5,7 @@
 #include "match/judge/judge.h"
 #include "model/reason.h"
 
-enum { SHOWN_FRAMES = 9, LONGEST_NAME = 56, LEAST_MESSAGE_WORDS = 2, MOST_FRAME_HOLDERS = 25 };
+enum { LONGEST_NAME = 56, LEAST_MESSAGE_WORDS = 2, MOST_FRAME_HOLDERS = 25 };
 
 static gboolean is_assertion(const Signature *signature)
 {
@@ -15,7 +15,8 @@ static gboolean is_assertion(const Signature *signature)
 /* Extraction calls a failure of no particular kind "failure". */
 static gboolean has_telling_kind(const Signature *signature)
 {
-    return signature->kind && !is_assertion(signature) && !g_str_equal(signature->kind, "failure");
+    static const char *const plain[] = {"assert", "failure", "panic", NULL};
+    return signature->kind && !g_strv_contains(plain, signature->kind);
 }
 
 static const char *short_name(const char *name, guint parts)
@@ -58,7 +59,7 @@ static char *frames_reason(const Subject *subject, const Likeness *likeness)
     if (place == own->depth)
         return NULL;
     const char *frame = short_name(signature->frames->pdata[place], 2);
-    int common = (int)MIN(likeness->common_top_frames, SHOWN_FRAMES);
+    int common = (int)likeness->common_top_frames;
     if (own->prose || likeness->other->prose)
         return reason_new("both name %q", frame);
     if (place >= likeness->common_top_frames)
@@ -90,6 +91,17 @@ static char *message_reason(const Subject *subject, const Likeness *likeness, gb
     if (likeness->message > 0.7F ||
         (is_alone && likeness->other->message && likeness->same >= SAME_FAILURE))
         return reason_new("a message much like %q", signature->message);
+    return NULL;
+}
+
+/* For a stack of libraries' frames, none of which is worth citing. */
+static char *outline_reason(const Subject *subject, const Likeness *likeness)
+{
+    const Signature *signature = subject->signatures->pdata[likeness->own_index];
+    if (likeness->common_top_frames > 1)
+        return reason_new("same top %d frames", (int)likeness->common_top_frames);
+    if (likeness->same_kind && has_telling_kind(signature))
+        return reason_new("same %q", short_name(signature->kind, 1));
     return NULL;
 }
 
@@ -126,6 +138,5 @@ void add_failure_reasons(const Subject *subject, const Likeness *likeness, GPtrA
         add_reason(reasons, reason_new("same test, %q", signature->test));
     add_reason(reasons, message_reason(subject, likeness, !reasons->len));
     if (is_same && !reasons->len)
-        add_reason(reasons, reason_new("both show %q",
-                                       signature->summary ? signature->summary : signature->kind));
+        add_reason(reasons, outline_reason(subject, likeness));
 }

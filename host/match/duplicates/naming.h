@@ -3,6 +3,9 @@
 
 #include "match/index/query.h"
 
+/* From this worth, a reader would see that the title names the failure. */
+#define TELLING_NAMING 0.5F
+
 typedef enum { NAMED_NOTHING, NAMED_FUNCTION, NAMED_TEST, NAMED_MESSAGE } NamedPart;
 
 typedef struct {

@@ -9,7 +9,6 @@
 enum { CITED_WORDS = 3, WORD_RARITY = 40, FEW_HOLDERS = 5, SHORTEST_WORD = 4 };
 
 #define LEAST_WORTH_OF_BEST 0.15F
-#define TELLING_NAMING 0.4F
 
 static char *spell(const Report *report, guint32 key)
 {
@@ -35,14 +34,18 @@ static float worth_of_word(const Query *query, guint index, const Passage *other
     return 0;
 }
 
-/* A short word with digits names a platform or a version, as `amd64` and `x86_64` do. */
+/* A short word with digits names a platform or a version, as `amd64` does, and a long one with many
+ * is a hash. */
 static gboolean is_citable(const char *word)
 {
-    enum { LETTERS_OF_A_PLATFORM = 7 };
+    enum { LETTERS_OF_A_PLATFORM = 7, MOST_DIGITS = 2 };
     guint letters = 0;
-    for (const char *at = word; *at; at++)
+    guint digits = 0;
+    for (const char *at = word; *at; at++) {
+        digits += g_ascii_isdigit(*at);
         letters += !g_ascii_isdigit(*at) && *at != '_';
-    return letters >= (strpbrk(word, G_CSET_DIGITS) ? LETTERS_OF_A_PLATFORM : SHORTEST_WORD);
+    }
+    return digits <= MOST_DIGITS && letters >= (digits ? LETTERS_OF_A_PLATFORM : SHORTEST_WORD);
 }
 
 static gboolean overlaps_any(const GPtrArray *words, const char *word)

@@ -29,14 +29,16 @@ const char *name_ending(const char *name, guint parts)
 gboolean is_library_frame(const char *frame)
 {
     static const char *const prefixes[] = {
-        "java.",      "javax.", "jdk.",        "sun.",   "com.sun.", "scala.", "kotlin.", "System.",
-        "std::",      "core::", "alloc::",     "__",     "runtime.", "g_",     "libc+",   "memcpy",
-        "memmove",    "memset", "strlen",      "strcmp", "strcpy",   "malloc", "_int_",   "node:",
-        "org.junit.", "junit.", "org.testng.", "NUnit.", "Xunit.",
+        "java.",       "javax.", "jdk.",    "sun.",    "com.sun.", "scala.",     "kotlin.",
+        "System.",     "std::",  "core::",  "alloc::", "__",       "runtime.",   "g_",
+        "libc+",       "memcpy", "memmove", "memset",  "strlen",   "strcmp",     "strcpy",
+        "malloc",      "_int_",  "node:",   "PyEval_", "_PyEval_", "org.junit.", "junit.",
+        "org.testng.", "NUnit.", "Xunit.",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (*frame == *prefixes[i] && g_str_has_prefix(frame, prefixes[i]))
             return TRUE;
-    return g_str_equal(frame, "main") || strstr(frame, "ClassLoader.") ||
+    static const char *const names[] = {"main", "exit", "_start", "start_thread", "clone", NULL};
+    return g_strv_contains(names, frame) || strstr(frame, "ClassLoader.") ||
            strstr(frame, "ClassLoader$");
 }

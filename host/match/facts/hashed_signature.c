@@ -72,12 +72,27 @@ static gboolean follows_specific(const GPtrArray *signatures, const Signature *s
     return FALSE;
 }
 
+/* A later exception is often a wrapper or a consequence, but a later crash is one in its own right.
+ */
 static gboolean is_secondary(const Signature *signature, const Report *report)
 {
+    if (signature->kind &&
+        (g_str_has_prefix(signature->kind, "SIG") || g_str_equal(signature->kind, "assert")))
+        return FALSE;
     for (guint i = 0; i < MIN(report->pieces->len, PIECES_SEARCHED); i++)
         if (follows_specific(((const Piece *)report->pieces->pdata[i])->signatures, signature))
             return TRUE;
     return follows_specific(report->signatures, signature);
+}
+
+static gboolean is_in_comment(const Signature *signature, const Report *report)
+{
+    for (guint i = 0; i < MIN(report->pieces->len, PIECES_SEARCHED); i++) {
+        const Piece *piece = report->pieces->pdata[i];
+        if (g_ptr_array_find(piece->signatures, signature, NULL))
+            return !piece->attachment;
+    }
+    return FALSE;
 }
 
 HashedSignature signature_hashed(const Signature *signature, const Report *report)
@@ -105,6 +120,7 @@ HashedSignature signature_hashed(const Signature *signature, const Report *repor
                   g_strv_contains((const char *[]){"assert", "SIGABRT", "SIGTRAP", NULL},
                                   signature->kind),
         .stock = is_stock_message(signature->message),
+        .in_comment = is_in_comment(signature, report),
         .secondary = report->kind != REPORT_BUILD && is_secondary(signature, report),
         .kind_word = first_word(name_ending(signature->kind, 1)),
         .test_word = word_of_name(signature->test),

@@ -31,8 +31,9 @@ typedef struct {
     guint8 stock : 1;     /* its message is of a sort that any program gives */
     guint8 in_header : 1; /* its file is one that others include */
     guint8 in_build : 1;
+    guint8 in_comment : 1;
     guint8 unqualified : 1;     /* `function_word` is all of its frame's name */
-    guint8 secondary : 1;       /* its text has a specific failure before it, and is no build's */
+    guint8 secondary : 1;       /* it follows a specific failure in a person's text */
     guint32 library_frames;     /* a bit for each frame that fails on its callers' behalf */
     guint32 frames[MAX_FRAMES]; /* keys in a fact, and term numbers in the index */
 

@@ -1,11 +1,13 @@
 #include "match/failures/findings.h"
 
+#include "match/duplicates/verdict.h"
 #include "match/failures/blame.h"
 #include "match/failures/issues.h"
 #include "match/failures/joining.h"
 #include "match/failures/pattern.h"
 #include "match/failures/standing.h"
 #include "match/judge/judge.h"
+#include "match/scoring/calibration.h"
 #include "model/reason.h"
 
 guint32 failure_for(const Matcher *matcher, guint32 record, const HashedSignature *signature,
@@ -106,13 +108,18 @@ static void lead_with_issue(const Matcher *matcher, Triage *triage, guint32 fail
 /* A closed issue is no duplicate for its failure alone: that may be back, or be a new bug. */
 static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *report)
 {
+    const Tracker *tracker =
+        tracker_at(matcher, registry_find(&matcher->trackers, report->project));
     for (guint i = 0; i < triage->matches->len; i++) {
         Match *match = triage->matches->pdata[i];
         guint32 issue = registry_find(&matcher->records, match->id);
         if (!match->same_failure || match->verdict != VERDICT_DUPLICATE ||
             !record_at(matcher, issue)->closed)
             continue;
-        if (fix_in_report(matcher, issue, report, triage->signatures) != FIX_LACKED)
+        FixPresence fix = fix_in_report(matcher, issue, report, triage->signatures);
+        gboolean by_words = report->kind == REPORT_ISSUE && records_duplicates(matcher, tracker) &&
+                            match->link_probability >= LIKELY_DUPLICATE;
+        if (fix == FIX_INCLUDED || (fix == FIX_UNKNOWN && !by_words))
             match->verdict = VERDICT_RELATED;
     }
 }

@@ -24,7 +24,7 @@ static guint32 identity_of(const HashedSignature *signature)
 
 static guint list_keys(const HashedSignature *signature, guint32 *keys)
 {
-    const guint32 parts[] = {signature->fingerprint, signature->test, signature->message,
+    const guint32 parts[] = {signature->fingerprint, signature->test, key_of_message(signature),
                              signature->file};
     guint count = 0;
     for (guint i = 0; i < G_N_ELEMENTS(parts); i++)

@@ -88,6 +88,8 @@ static void compare_wholes(const Comparison *comparison)
     clues[CLUE_other_kind] = (float)kinds_conflict(first, second);
     clues[CLUE_no_kind] = (float)(!first->kind || !second->kind);
     clues[CLUE_secondary] = (float)(first->secondary || second->secondary);
+    clues[CLUE_in_comment] = (float)(first->in_comment || second->in_comment);
+    clues[CLUE_one_stack] = !first->depth != !second->depth ? clues[CLUE_rare_opening] : 0;
     if (first->prose || second->prose)
         clues[CLUE_named_in_prose] = MAX(clues[CLUE_rare_frame], clues[CLUE_rare_opening]);
     if ((first->in_build || second->in_build) && same_fingerprint && !clues[CLUE_generic] &&
@@ -111,7 +113,7 @@ static void compare_reports(const Comparison *comparison)
     clues[CLUE_pasted_build_error] =
         (float)(first->class == CLASS_BUILD && second->class == CLASS_BUILD);
     clues[CLUE_message_only] =
-        (float)(!first->depth && !second->depth && (!first->file || !second->file));
+        (float)((!first->depth || !second->depth) && (!first->file || !second->file));
 }
 
 Evidence evidence_of(const Matcher *matcher, const HashedSignature *first,

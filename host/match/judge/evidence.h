@@ -18,6 +18,7 @@
     X(other_kind, -2.5F) \
     X(no_kind, -0.5F) \
     X(secondary, -1.0F) \
+    X(in_comment, -0.3F) \
     X(message_only, -0.5F) \
     X(pasted_build_error, -0.5F) \
     X(named_in_prose, 1.0F) \

@@ -5,7 +5,7 @@
 #include "match/judge/evidence.h"
 
 /* The probability from which the bot says "same failure". */
-#define SAME_FAILURE 0.6F
+#define SAME_FAILURE 0.55F
 
 /* A calibrated probability, whichever comes first. Both have term numbers for frames, as in the
  * index; a frame that the index lacks is 0. */

@@ -109,7 +109,6 @@ void compare_stacks(Comparison *comparison)
     const HashedSignature *first = comparison->sides[0];
     const HashedSignature *second = comparison->sides[1];
     float *clues = comparison->clues;
-    clues[CLUE_one_stack] = (float)(!first->depth != !second->depth);
     comparison->alone = 1;
     if (!first->depth || !second->depth)
         return;

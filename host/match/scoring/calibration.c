@@ -1,6 +1,7 @@
 #include "match/scoring/calibration.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "match/suggestions/nominations.h"
 #include "model/timestamp.h"
@@ -13,10 +14,14 @@ enum {
     NEWTON_STEPS = 5,
     /* With fewer links than this in all projects, a missing link says nothing about an answer. */
     LEAST_LINKS = 10,
+    /* The share of reports that get a link is reckoned on this many, at least and at most. */
+    LEAST_RATIONED = 100,
+    MOST_RATIONED = 500,
 };
 
 G_STATIC_ASSERT(WINDOW + REFIT_EVERY <= MATCHER_REHEARSALS);
 
+#define SHARE_WITH_LINKS 0.152F
 #define DECIDING_TIME (2 * SECONDS_PER_DAY)
 /* How hard a correction is held at none. */
 #define SHIFT_STIFFNESS 3.0F
@@ -170,6 +175,24 @@ static void refit_duplicates(Matcher *matcher, Tracker *tracker, guint32 now)
     tracker->same_failure_correction = fit(trials[TRUE], counts[TRUE], 1);
 }
 
+static int compare_descending(const void *first, const void *second)
+{
+    float difference = *(const float *)second - *(const float *)first;
+    return (difference > 0) - (difference < 0);
+}
+
+static void ration_links(const Matcher *matcher, Tracker *tracker)
+{
+    float interests[MOST_RATIONED];
+    guint count = recent_count(&tracker->answers, MOST_RATIONED);
+    if (count < LEAST_RATIONED)
+        return;
+    for (guint32 age = 0; age < count; age++)
+        interests[age] = answer_at(matcher, tracker, age)->interest;
+    qsort(interests, count, sizeof *interests, compare_descending);
+    tracker->least_interest = interests[(guint)((float)count * SHARE_WITH_LINKS)];
+}
+
 void calibration_update(Matcher *matcher, guint32 tracker, guint32 now)
 {
     Tracker *own = tracker_at(matcher, tracker);
@@ -180,4 +203,5 @@ void calibration_update(Matcher *matcher, guint32 tracker, guint32 now)
     refit_reporter(matcher, own);
     nominations_refit(matcher, own);
     refit_duplicates(matcher, own, now);
+    ration_links(matcher, own);
 }

@@ -264,6 +264,66 @@ TEST(outcomes_change_the_forecast_but_not_the_judge)
     g_assert_cmpfloat(match_of(triage, earlier)->same_probability, >, 0.7);
 }
 
+static Report *crash_under(World *world, const char *title, const char *const *frames)
+{
+    Report *report = crash_report(world, title, frames[0]);
+    GPtrArray *kept = ((Signature *)report->signatures->pdata[0])->frames;
+    g_ptr_array_set_size(kept, 1);
+    while (*++frames)
+        g_ptr_array_add(kept, g_strdup(*frames));
+    return report;
+}
+
+TEST(a_reason_cites_no_class_loader)
+{
+    const char *const frames[] = {"java.net.URLClassLoader.findClass", "acme.AppClassLoader.load",
+                                  "acme.Plugins.open", "acme.Server.start", NULL};
+    Report *first = crash_under(world, "Server dies", frames);
+    world_learn(world, first);
+    g_autoptr(Triage) triage = world_triage(world, crash_under(world, "Exit 139", frames));
+    assert_reason(match_of(triage, first)->reasons,
+                  "same `SIGSEGV` in `acme.Plugins.open`, with the same top 4 frames");
+}
+
+TEST(a_title_may_name_the_failure)
+{
+    world_fill(world, 60);
+    Report *named = world_report(world, "Read before filing: sweep_old_regions is fragile");
+    world_learn(world, named);
+    g_autoptr(Triage) triage =
+        world_triage(world, crash_report(world, "Exit 139", "Heap::sweep_old_regions"));
+    g_assert_cmpint(verdict_on(triage, named), ==, VERDICT_RELATED);
+    assert_reason(match_of(triage, named)->reasons,
+                  "its title names `sweep_old_regions`, where this fails");
+}
+
+TEST(an_issue_closed_for_this_one_is_not_its_original)
+{
+    Report *earlier = crash_report(world, "Server dies", "Heap::sweep");
+    Report *report = crash_report(world, "Exit 139", "Heap::sweep");
+    earlier->duplicate_of = g_strdup(report->id);
+    world_learn(world, earlier);
+    world_learn(world, report);
+    g_autoptr(Triage) triage = world_triage(world, report);
+    g_assert_cmpint(verdict_on(triage, earlier), ==, VERDICT_RELATED);
+}
+
+TEST(a_named_report_is_shown_if_its_state_is_not_in_sight)
+{
+    Report *here = world_report(world, "Document the flags");
+    Report *elsewhere = world_report(world, "Launcher will not start");
+    g_free(elsewhere->project);
+    elsewhere->project = g_strdup("acme/launcher");
+    world_learn(world, here);
+    world_learn(world, elsewhere);
+    Report *report = world_report(world, "Slow under load");
+    names_add(report->references, here->id);
+    names_add(report->references, elsewhere->id);
+    g_autoptr(Triage) triage = world_triage(world, report);
+    g_assert_cmpint(verdict_on(triage, here), ==, VERDICT_NONE);
+    assert_reason(match_of(triage, elsewhere)->reasons, "this report names it");
+}
+
 int main(int count, char **words)
 {
     g_test_init(&count, &words, NULL);
@@ -282,5 +342,9 @@ int main(int count, char **words)
     world_test("/verdicts/sources", one_crash_is_followed_across_sources);
     world_test("/verdicts/earlier", a_known_report_matches_only_earlier_ones);
     world_test("/verdicts/calibration", outcomes_change_the_forecast_but_not_the_judge);
+    world_test("/verdicts/class-loader", a_reason_cites_no_class_loader);
+    world_test("/verdicts/named-in-title", a_title_may_name_the_failure);
+    world_test("/verdicts/closed-for-this", an_issue_closed_for_this_one_is_not_its_original);
+    world_test("/verdicts/named", a_named_report_is_shown_if_its_state_is_not_in_sight);
     return g_test_run();
 }
