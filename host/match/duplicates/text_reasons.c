@@ -86,6 +86,14 @@ static char *shared_words_reason(const Subject *subject, const Passage *other)
     return reason_new(forms[count], words->pdata[0], words->pdata[1], words->pdata[2]);
 }
 
+static char *spell_part(const Signature *signature, guint32 key)
+{
+    char *name = term_spelling(signature->test, key);
+    for (guint i = 0; !name && i < signature->frames->len; i++)
+        name = term_spelling(signature->frames->pdata[i], key);
+    return name;
+}
+
 static char *naming_reason(const Subject *subject, const Record *other)
 {
     Naming naming = naming_of(subject->query, other);
@@ -96,7 +104,8 @@ static char *naming_reason(const Subject *subject, const Record *other)
     const Signature *signature = naming.own_title ? NULL : subject->signatures->pdata[0];
     if (naming.part == NAMED_MESSAGE)
         return reason_new("its title quotes this failure's message, %q", signature->message);
-    g_autofree char *name = spell(subject->report, naming.word);
+    g_autofree char *name =
+        signature ? spell_part(signature, naming.word) : spell(subject->report, naming.word);
     if (!name)
         return NULL;
     if (naming.part == NAMED_TEST)

@@ -28,17 +28,23 @@ static gboolean is_token_byte(char byte)
     return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
 }
 
+/* Curly quotes, dashes and their like, U+2000 to U+203F, are three bytes each. */
+static gboolean is_punctuation(const char *at)
+{
+    return at[0] == '\xe2' && at[1] == '\x80' && at[2];
+}
+
 /* Steps `token` on to the next one that starts before `end` and is not in an address. */
 static gboolean next_token(Token *token, const char *end)
 {
     const char *at = token->start + token->length;
     for (;;) {
-        while (at < end && !is_token_byte(*at))
-            at++;
+        while (at < end && (!is_token_byte(*at) || is_punctuation(at)))
+            at += is_punctuation(at) ? 3 : 1;
         if (at >= end)
             return FALSE;
         token->start = at;
-        while (at < end && is_token_byte(*at))
+        while (at < end && is_token_byte(*at) && !is_punctuation(at))
             at++;
         token->length = at - token->start;
         if (at[0] != ':' || at[1] != '/' || at[2] != '/')
