@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
-NAMES = ("xamarin", "rust", "hadoop", "ubuntu", "openj9")
+NAMES = ("xamarin", "rust", "hadoop", "ubuntu", "openj9", "quarkus")
 RANKS = ("dup@1", "dup@5", "comp@1", "comp@3", "who@1", "who@3")
 
 Figures = dict[str, float]
