@@ -1,25 +1,66 @@
 #include "match/replay.h"
 
 #include "match/failures/changes.h"
+#include "match/state.h"
+#include "match/suggestions/project_rules.h"
 
 struct Replay {
     Matcher *matcher;
-    GSequence *future; /* facts that are not known yet, by time and then by arrival */
+    Matcher *private_matcher; /* from the first private fact on */
+    GSequence *future;        /* facts that are not known yet, by time and then by arrival */
     ReplayVisitor visit;
     void *context;
     ReplayPreview preview;
     GHashTable *failure_ids; /* of an export, by report */
 };
 
-static char *recall_id(const char *report, guint32 fingerprint, void *failure_ids)
+static char *exported_id(GHashTable *failure_ids, const char *report, guint32 fingerprint,
+                         const char *key)
 {
     const json_t *list = g_hash_table_lookup(failure_ids, report);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *ids = json_array_get(list, i);
         if (fingerprint_hash(json_string_value(json_object_get(ids, "fingerprint"))) == fingerprint)
-            return g_strdup(json_string_value(json_object_get(ids, "failure")));
+            return g_strdup(json_string_value(json_object_get(ids, key)));
     }
     return NULL;
+}
+
+static char *recall_id(const char *report, guint32 fingerprint, void *failure_ids)
+{
+    return exported_id(failure_ids, report, fingerprint, "failure");
+}
+
+static char *recall_private_id(const char *report, guint32 fingerprint, void *failure_ids)
+{
+    return exported_id(failure_ids, report, fingerprint, "private_failure");
+}
+
+/* Until now it would have learned just what the public one has. */
+static Matcher *private_matcher(Replay *replay)
+{
+    if (replay->private_matcher)
+        return replay->private_matcher;
+    Matcher *copy = replay->private_matcher = matcher_new(replay->matcher->weights);
+    g_autoptr(GPtrArray) from = matcher_arrays(replay->matcher);
+    g_autoptr(GPtrArray) to = matcher_arrays(copy);
+    for (guint i = 0; i < from->len; i++) {
+        const GArray *array = from->pdata[i];
+        g_array_append_vals(g_array_set_size(to->pdata[i], 0), array->data, array->len);
+    }
+    copy->totals = replay->matcher->totals;
+    for (guint32 tracker = 1; tracker < copy->trackers.records->len; tracker++)
+        project_rules_refresh(copy, tracker);
+    matcher_recall_ids(copy, recall_private_id, replay->failure_ids);
+    return copy;
+}
+
+static void learn(Replay *replay, const Fact *fact)
+{
+    if (fact->private || replay->private_matcher)
+        matcher_learn(private_matcher(replay), fact);
+    if (!fact->private)
+        matcher_learn(replay->matcher, fact);
 }
 
 Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor visit, void *context)
@@ -27,6 +68,7 @@ Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor vi
     Replay *replay = g_new(Replay, 1);
     *replay = (Replay){
         matcher_new(weights),
+        NULL,
         g_sequence_new((GDestroyNotify)fact_free),
         visit,
         context,
@@ -35,7 +77,7 @@ Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor vi
     matcher_recall_ids(replay->matcher, recall_id, replay->failure_ids);
     for (guint i = 0; projects && i < projects->len; i++) {
         g_autoptr(Fact) fact = fact_of_project(projects->pdata[i]);
-        matcher_learn(replay->matcher, fact);
+        learn(replay, fact);
     }
     return replay;
 }
@@ -43,6 +85,7 @@ Replay *replay_new(Weights *weights, const GPtrArray *projects, ReplayVisitor vi
 void replay_free(Replay *replay)
 {
     matcher_free(replay->matcher);
+    matcher_free(replay->private_matcher);
     g_sequence_free(replay->future);
     g_hash_table_unref(replay->failure_ids);
     g_free(replay);
@@ -72,21 +115,28 @@ static void learn_until(Replay *replay, gint64 now)
         const Fact *fact = g_sequence_get(first);
         if (fact->time > now)
             return;
-        matcher_learn(replay->matcher, fact);
+        learn(replay, fact);
         g_sequence_remove(first);
     }
 }
 
 static void learn_filing(Replay *replay, Report *report, const Fact *filed)
 {
+    Matcher *answering = filed->private ? private_matcher(replay) : replay->matcher;
     if (replay->preview) {
-        replay->preview(replay->matcher, filed, replay->context);
-        matcher_learn(replay->matcher, filed);
+        replay->preview(answering, filed, replay->context);
+        learn(replay, filed);
         return;
     }
-    g_autoptr(Triage) triage = matcher_rehearse(replay->matcher, filed);
+    if (replay->private_matcher) {
+        matcher_observe(replay->private_matcher, filed->private ? replay->matcher->observe : NULL,
+                        replay->matcher->observer);
+        if (!filed->private)
+            triage_free(matcher_rehearse(replay->private_matcher, filed));
+    }
+    g_autoptr(Triage) triage = matcher_rehearse(answering, filed);
     if (triage) {
-        matcher_explain(replay->matcher, triage, report, report->created_at, NULL, NULL);
+        matcher_explain(answering, triage, report, report->created_at, NULL, NULL);
         replay->visit(report, triage, replay->context);
     }
 }

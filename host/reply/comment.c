@@ -57,6 +57,7 @@ static void write_link_and_standing(Comment *comment, const Triage *triage, cons
     g_autofree char *standing = standing_of(other, comment->parts->report, triage->signatures);
     const Failure *failure = failure_of_match(triage, match);
     gboolean is_back = failure && failure->state == STATE_REGRESSED &&
+                       match->verdict != VERDICT_DUPLICATE &&
                        g_strcmp0(failure->issue, match->id) == 0 && !other->fix_versions->len;
     if (standing && match->verdict == VERDICT_DUPLICATE && !match->same_failure &&
         match->probability < 1)

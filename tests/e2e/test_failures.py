@@ -220,3 +220,17 @@ def test_a_large_index_answers_while_it_is_rebuilt(bot):
         assert answer["failures"][0]["id"] == ids["acme/vm#7"][0]
     bot.stop()
     assert "rebuilding" not in bot.run("triage", "-", stdin="Down").stderr
+
+
+def test_a_replay_keeps_private_evidence_to_private_reports(bot):
+    history = History()
+    history.issue(LOOPS)
+    hidden = history.issue(private=True, project="acme/secret", id="acme/secret#1")
+    history.issue(LINKING)["comments"] = [{"body": crash(), "private": True}]
+    public, private = history.run(MARKING), history.run(MARKING, LOOPS, private=True)
+    triage = history.replay(bot)
+    assert {failure["issue"] for failure in triage(private)["failures"]} == {
+        hidden["id"], "acme/vm#1"}
+    del history.lines[2]["comments"]
+    history.lines = [line for line in history.lines if not line.get("private")]
+    assert history.replay(bot)(public) == triage(public)

@@ -170,3 +170,31 @@ def test_another_assertion_of_a_flaky_test_is_not_excused(bot):
     other = history.pull(failed(52, "the lease has the wrong owner"), number=901)
     failure = history.failures(bot)
     assert (failure(alike)["blame"], failure(other)["blame"]) == ("flaky", "new")
+
+
+def test_neither_a_vague_log_nor_the_authors_own_branch_excuses(bot):
+    history = History()
+    history.run()
+    for _ in range(2):
+        history.run(MARKING, branch="feature")
+        history.run(branch="feature")
+    own = history.pull(MARKING)
+    history.run("make: *** [Makefile:4: all] Error 2")
+    vague = history.pull("make: *** [Makefile:4: all] Error 2", number=901)
+    failure = history.failures(bot)
+    assert (failure(own)["blame"], failure(vague)["blame"]) == ("new", "new")
+
+
+def test_a_fix_counts_from_where_and_when_it_landed(bot):
+    history = History()
+    issue = history.issue(fixed_by="acme/vm#50")
+    history.run(commit="f1f1f1f", branch="fix-1")
+    history.add(kind="change", id="acme/vm#49", commit="aaaaaaa")
+    history.add(kind="change", id="acme/vm#50", commit="f1f1f1f", parent="aaaaaaa")
+    history.close(issue)
+    parent = history.run(MARKING, commit="aaaaaaa")
+    elsewhere = history.run(MARKING, project="other/app")
+    back = history.run(MARKING)
+    failure = history.failures(bot)
+    assert [failure(line)["state"] for line in (parent, elsewhere, back)] == [
+        "fixed", "fixed", "regressed"]

@@ -119,12 +119,21 @@ static gboolean report_excuses(const Matcher *matcher, guint32 record, const Occ
     return !shows_it;
 }
 
+/* Another branch may be the author's own. */
+static gboolean is_outside(const Catalogue *catalogue, const Run *other, const Run *run)
+{
+    if (other->pull_request)
+        return other->pull_request != run->pull_request;
+    return run_is_on_main(catalogue, other) ||
+           line_at(catalogue, other->line)->branch == line_at(catalogue, run->line)->branch;
+}
+
 static void keep_excuses(const Matcher *matcher, Sample *sample, const Run *run,
                          const Occurrence *own)
 {
     guint kept = 0;
     for (guint i = 0; i < sample->count; i++)
-        if (sample->sightings[i].run->pull_request != run->pull_request &&
+        if (is_outside(sample->catalogue, sample->sightings[i].run, run) &&
             report_excuses(matcher, sample->sightings[i].run->record, own))
             sample->sightings[kept++] = sample->sightings[i];
     sample->count = kept;
@@ -162,11 +171,12 @@ Blame blame_of(const Matcher *matcher, const Report *build, const Signature *sig
         (outside.count || (issue->created < first_seen_in(catalogue, failure, run) &&
                            report_excuses(matcher, issue_number, own))))
         return BLAME_KNOWN;
+    if (signature->generic && !signature->test)
+        return BLAME_NEW; /* Nothing says that it has one cause. */
     if (base_has_failure(catalogue, run, failure) &&
         report_excuses(matcher, base_run(catalogue, run)->record, own))
         return BLAME_ON_BASE;
     if (issue->closed && issue->resolution <= RESOLVED_FIXED)
         sample_drop_before(&outside, issue->closed);
-    return (!signature->generic || signature->test) && is_still_flaky(&outside) ? BLAME_FLAKY
-                                                                                : BLAME_NEW;
+    return is_still_flaky(&outside) ? BLAME_FLAKY : BLAME_NEW;
 }

@@ -106,7 +106,7 @@ FixPresence fix_in_run(const Matcher *matcher, guint32 number, const Run *run)
 {
     const Catalogue *catalogue = &matcher->catalogue;
     const Record *issue = record_at(matcher, number);
-    if (!has_fix(issue) || !run->line)
+    if (!has_fix(issue) || !run->line || record_at(matcher, run->record)->project != issue->project)
         return FIX_UNKNOWN;
     guint32 fix = entry_of(catalogue, entry_of(catalogue, number).fixed_by).commit;
     guint32 landed = fix ? commit_at(catalogue, fix)->first_seen : issue->closed + 1;

@@ -36,12 +36,13 @@ static guint32 line_of(Catalogue *catalogue, const char *project_name, const Run
                      (RunLine){.project = project, .job = job, .branch = branch});
 }
 
-static guint32 meet_commit(Catalogue *catalogue, const char *name, guint32 time, guint32 branch)
+static guint32 meet_commit(Catalogue *catalogue, const char *name, Commit seen)
 {
     guint32 number = registry_add(&catalogue->commits, name);
     Commit *commit = commit_at(catalogue, number);
-    if (number && (!commit->first_seen || time < commit->first_seen))
-        *commit = (Commit){time, branch};
+    if (number && (!commit->first_seen || seen.landed > commit->landed ||
+                   (seen.landed == commit->landed && seen.first_seen < commit->first_seen)))
+        *commit = seen;
     return number;
 }
 
@@ -145,7 +146,9 @@ void runs_learn(Matcher *matcher, guint32 record, const Payload *payload, guint3
         .platform = registry_add(&catalogue->names, fact.platform),
         .fork = fact.fork,
     };
-    run.commit = meet_commit(catalogue, fact.commit, time, line_at(catalogue, run.line)->branch);
+    run.commit = meet_commit(catalogue, fact.commit,
+                             (Commit){time, line_at(catalogue, run.line)->branch,
+                                      run_is_on_branch(&run) && is_main_name(fact.branch)});
     Run *held = run_at(catalogue, entry_of(catalogue, record).run);
     if (record && is_same_run(held, &run)) {
         held->machine = run.machine;
@@ -173,8 +176,9 @@ void runs_learn_change(Matcher *matcher, guint32 record, const Payload *payload,
     Catalogue *catalogue = &matcher->catalogue;
     RunFact fact = run_fact_read(payload);
     guint32 branch = registry_add(&catalogue->names, fact.branch);
-    catalogue_entry(catalogue, record)->commit = meet_commit(catalogue, fact.commit, time, branch);
-    meet_commit(catalogue, fact.parent, time - 1, branch);
+    catalogue_entry(catalogue, record)->commit =
+        meet_commit(catalogue, fact.commit, (Commit){time, branch, TRUE});
+    meet_commit(catalogue, fact.parent, (Commit){time - 1, branch, TRUE});
 }
 
 void runs_forget(Matcher *matcher, guint32 record)

@@ -6,6 +6,7 @@
 typedef struct {
     guint32 first_seen; /* orders commits: a late rerun of an old commit is still old */
     guint32 branch;     /* where it was first seen */
+    guint32 landed;     /* those are from a change or a main branch, which outrank a trial run */
 } Commit;
 
 typedef struct {
