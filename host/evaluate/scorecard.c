@@ -147,7 +147,7 @@ void scorecard_add(Scorecard *scorecard, const Report *report, const Triage *tri
             judge_suggestions(triage->components, report->components, report->bot_components),
         .assignee = judge_suggestions(triage->assignees, report->assignees, report->bot_assignees),
         .self_assigned = report->author && names_contain(report->assignees, report->author),
-        .had_comment = report->comment_id != NULL,
+        .had_comment = report->bot_commented,
     };
     keep_matches(scorecard, &issue, triage->matches);
     g_array_append_val(scorecard->issues, issue);

@@ -160,7 +160,7 @@ Report *report_copy(const Report *report)
 {
     Report *copy = report_allocate();
     fields_copy(report_fields, copy, report);
-    copy->comment_id = report->comment_id;
+    copy->bot_commented = report->bot_commented;
     signatures_append_copies(copy->signatures, report->signatures);
     for (guint i = 0; i < report->decisions->len; i++)
         g_ptr_array_add(copy->decisions, decision_copy(report->decisions->pdata[i]));
@@ -218,8 +218,7 @@ gboolean report_read(Report *report, const json_t *object, GError **error)
         return fail(error, ERROR_INPUT, "\"id\" is missing");
     if (!report->project || !*report->project)
         return fail(error, ERROR_INPUT, "\"project\" is missing");
-    if (json_is_string(json_object_get(object, "comment_id")))
-        report->comment_id = "";
+    report->bot_commented |= json_is_string(json_object_get(object, "comment_id"));
     json_decref(report->failure_ids);
     report->failure_ids = json_incref(json_object_get(object, "failure_ids"));
     return decisions_read(report->decisions, object, error) &&

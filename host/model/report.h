@@ -81,7 +81,7 @@ typedef struct {
     GPtrArray *decisions;
 
     /* What the bot did to it, which learning and scoring must not take for people's work. */
-    const char *comment_id; /* not NULL once it has commented */
+    gboolean bot_commented;
     GPtrArray *bot_components;
     GPtrArray *bot_assignees;
 

@@ -218,7 +218,7 @@ void store_each_report(Store *store, Audience audience, ReportVisitor visit, voi
             id ? store_report(store, id, audience) : passed_run_at(store, rows_number(rows, 4));
         if (!report)
             continue;
-        report->comment_id = rows_number(rows, 1) ? "" : NULL;
+        report->bot_commented = rows_number(rows, 1) != 0;
         if (!visit(report, context))
             return;
     }
