@@ -1,5 +1,6 @@
 #include "backlog/clusters.h"
 
+#include "backlog/apart.h"
 #include "model/text.h"
 #include "store/tracker_requests.h"
 
@@ -25,7 +26,7 @@ GPtrArray *clusters_of(const json_t *twins, const char *project)
         GPtrArray *of_earlier = g_hash_table_lookup(by_issue, earlier);
         GPtrArray *of_later = g_hash_table_lookup(by_issue, later);
         GPtrArray *cluster = of_earlier ? of_earlier : of_later;
-        if (!is_within(each, project) || (of_earlier && of_later) ||
+        if (!is_within(each, project) || (of_earlier && of_later && of_earlier != of_later) ||
             (cluster && !json_is_true(json_object_get(each, "sure"))))
             continue;
         if (!cluster) {
@@ -39,17 +40,14 @@ GPtrArray *clusters_of(const json_t *twins, const char *project)
     return clusters;
 }
 
+/* NULL for one that is closed, or that a person has asked to have closed. */
 static Report *open_issue(Store *store, const char *id)
 {
     g_autoptr(Report) report = store_report(store, id, AUDIENCE_PRIVATE);
-    return report && !report->closed_at && !report->duplicate_of ? g_steal_pointer(&report) : NULL;
-}
-
-/* Whether a person has rejected the pair, or has asked for `one` to be closed. */
-static gboolean has_judged(Store *store, const Report *one, const Report *other)
-{
-    json_auto_t *closing = tracker_requests_find(store, REQUEST_CLOSE, one->id);
-    return closing || decisions_reject(one->decisions, other->id);
+    json_auto_t *closing = tracker_requests_find(store, REQUEST_CLOSE, id);
+    return report && !report->closed_at && !report->duplicate_of && !closing
+               ? g_steal_pointer(&report)
+               : NULL;
 }
 
 static gboolean has_id(const void *report, const void *id)
@@ -57,10 +55,39 @@ static gboolean has_id(const void *report, const void *id)
     return g_str_equal(((const Report *)report)->id, id);
 }
 
-static void add_member(GPtrArray *members, Report *report)
+static gboolean is_member(GPtrArray *members, const char *id)
 {
-    if (!g_ptr_array_find_with_equal_func(members, report->id, has_id, NULL))
-        g_ptr_array_add(members, report_ref(report));
+    return g_ptr_array_find_with_equal_func(members, id, has_id, NULL);
+}
+
+static void add_unless_kept_apart(Store *store, GPtrArray *members, const char *id)
+{
+    g_autoptr(Report) report = open_issue(store, id);
+    for (guint i = 0; report && i < members->len; i++)
+        if (issues_are_kept_apart(store, members->pdata[i], report))
+            return;
+    if (report)
+        g_ptr_array_add(members, g_steal_pointer(&report));
+}
+
+/* Returns the surest twins that still stand, or NULL. */
+static const json_t *gather_members(Store *store, const GPtrArray *cluster, GPtrArray *members)
+{
+    const json_t *surest = NULL;
+    for (guint i = 0; i < cluster->len && !surest; i++) {
+        g_ptr_array_set_size(members, 0);
+        for (size_t side = 0; side < 2; side++)
+            add_unless_kept_apart(store, members, text_at(cluster->pdata[i], "ids", side));
+        surest = members->len == 2 ? cluster->pdata[i] : NULL;
+    }
+    for (guint i = 0; i < cluster->len && surest; i++) {
+        const char *earlier = text_at(cluster->pdata[i], "ids", 0);
+        const char *later = text_at(cluster->pdata[i], "ids", 1);
+        gboolean has_earlier = is_member(members, earlier);
+        if (has_earlier != is_member(members, later))
+            add_unless_kept_apart(store, members, has_earlier ? later : earlier);
+    }
+    return surest;
 }
 
 static int count_comments(const Report *report)
@@ -101,17 +128,7 @@ static int compare_members(const void *first, const void *second)
 json_t *cluster_to_json(Store *store, const GPtrArray *cluster, char *(*form)(const char *reason))
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)report_unref);
-    const json_t *surest = NULL;
-    for (guint i = 0; i < cluster->len; i++) {
-        g_autoptr(Report) earlier = open_issue(store, text_at(cluster->pdata[i], "ids", 0));
-        g_autoptr(Report) later = open_issue(store, text_at(cluster->pdata[i], "ids", 1));
-        if (!earlier || !later || has_judged(store, earlier, later) ||
-            has_judged(store, later, earlier))
-            continue;
-        surest = surest ? surest : cluster->pdata[i];
-        add_member(members, earlier);
-        add_member(members, later);
-    }
+    const json_t *surest = gather_members(store, cluster, members);
     if (!surest)
         return NULL;
     g_ptr_array_sort(members, compare_members);

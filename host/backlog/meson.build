@@ -1,1 +1,1 @@
-host_sources += files('clusters.c', 'resemblance.c', 'twins.c')
+host_sources += files('apart.c', 'clusters.c', 'resemblance.c', 'twins.c')

@@ -49,3 +49,14 @@ def test_the_page_shows_what_the_command_prints(backlog):
         cluster["issues"] for cluster in clusters(backlog).values()]
     assert len(call(url, "/api/duplicates?project=acme/vm")[1]["clusters"]) == 2
     assert "Keep  acme/vm#1  Crash in the Alder table\n" in backlog.run("duplicates").stdout
+
+
+@pytest.mark.parametrize("correction", [
+    {"decisions": [{"type": "different", "target": "acme/vm#1"}]},
+    {"decisions": [{"type": "split"}]},
+    {"comments": [{"body": "Not a duplicate of #1.", "role": "write"}]}])
+def test_a_correction_keeps_two_issues_out_of_one_cluster(bot, correction):
+    bot.run("import", bot.write_history(
+        [issue(1, "Alder"), issue(2, "Alder", **correction), issue(3, "Alder")]))
+    (cluster,) = clusters(bot).values()
+    assert len(cluster["issues"]) == 2 and "acme/vm#3" in cluster["issues"]
