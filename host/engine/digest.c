@@ -86,7 +86,19 @@ static gboolean describe(json_t *object, const StoreView *view, const char *id,
     return TRUE;
 }
 
-/* The first builds of a series are the nearest to its cause. */
+static void add_suspects(json_t *suspects, const StoreView *view, const Triage *triage)
+{
+    json_auto_t *json = triage ? triage_to_json(triage) : NULL;
+    for (guint i = 0; triage && i < triage->suspects->len; i++) {
+        json_t *suspect = json_array_get(json_object_get(json, "suspects"), i);
+        if (describe(suspect, view, ((const Suggestion *)triage->suspects->pdata[i])->name, "title",
+                     "url"))
+            json_array_append(suspects, suspect);
+    }
+}
+
+/* The first builds of a series are the nearest to its cause. They have no suspects once the failure
+ * is known, but its issue keeps its own. */
 static json_t *suspects_of(const StoreView *view, const Entry *entry)
 {
     json_t *suspects = json_array();
@@ -95,13 +107,12 @@ static json_t *suspects_of(const StoreView *view, const Entry *entry)
          i++) {
         g_autoptr(Triage) triage =
             triage_of_failure(view->store, entry->builds->pdata[i], entry->fingerprints->pdata[i]);
-        json_auto_t *json = triage ? triage_to_json(triage) : NULL;
-        for (guint j = 0; triage && j < triage->suspects->len; j++) {
-            json_t *suspect = json_array_get(json_object_get(json, "suspects"), j);
-            if (describe(suspect, view, ((const Suggestion *)triage->suspects->pdata[j])->name,
-                         "title", "url"))
-                json_array_append(suspects, suspect);
-        }
+        add_suspects(suspects, view, triage);
+    }
+    if (entry->failure->state == STATE_KNOWN && !json_array_size(suspects)) {
+        g_autoptr(Reply) reply = store_reply(view->store, entry->failure->issue);
+        g_autoptr(Triage) triage = reply->triage ? triage_deserialise(reply->triage) : NULL;
+        add_suspects(suspects, view, triage);
     }
     return suspects;
 }

@@ -59,6 +59,7 @@ def test_only_an_issue_about_a_failure_is_its_issue(bot):
     added = history.run(MARKING)
     failure = history.failures(bot)
     assert (failure(pasted)["issue"], failure(added)["issue"]) == (None, vague["id"])
+    assert history.replay(bot)(pasted)["matches"][0]["verdict"] == "related"
 
 
 def test_flaky_needs_a_pass_on_the_same_commit_or_blips(bot):

@@ -105,6 +105,27 @@ static void lead_with_issue(const Matcher *matcher, Triage *triage, guint32 fail
         g_ptr_array_add(match->reasons, reason_new("it is the issue on record for this failure"));
 }
 
+/* Whether an issue shows a triage's failure only in what others have pasted on it. */
+static gboolean only_quotes(const Matcher *matcher, guint32 issue, const Triage *triage)
+{
+    const Catalogue *catalogue = &matcher->catalogue;
+    gboolean quotes = FALSE;
+    for (guint32 each = entry_of(catalogue, issue).occurrences; each;
+         each = occurrence_at(catalogue, each)->next) {
+        const char *id = failure_id(matcher, failure_of_occurrence(catalogue, each));
+        for (guint i = 0; i < triage->failures->len; i++) {
+            const Failure *failure = triage->failures->pdata[i];
+            if (g_strcmp0(failure->id, id) != 0)
+                continue;
+            if (occurrence_at(catalogue, each)->issue ||
+                g_strcmp0(failure->issue, record_id(matcher, issue)) == 0)
+                return FALSE;
+            quotes = TRUE;
+        }
+    }
+    return quotes;
+}
+
 /* A closed issue is no duplicate for its failure alone: that may be back, or be a new bug. */
 static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *report)
 {
@@ -113,13 +134,14 @@ static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *re
     for (guint i = 0; i < triage->matches->len; i++) {
         Match *match = triage->matches->pdata[i];
         guint32 issue = registry_find(&matcher->records, match->id);
-        if (!match->same_failure || match->verdict != VERDICT_DUPLICATE ||
-            !record_at(matcher, issue)->closed)
+        if (!match->same_failure || match->verdict != VERDICT_DUPLICATE)
             continue;
         FixPresence fix = fix_in_report(matcher, issue, report, triage->signatures);
         gboolean by_words = report->kind == REPORT_ISSUE && records_duplicates(matcher, tracker) &&
                             match->link_probability >= LIKELY_DUPLICATE;
-        if (fix == FIX_INCLUDED || (fix == FIX_UNKNOWN && !by_words))
+        gboolean in_doubt = record_at(matcher, issue)->closed ? fix == FIX_UNKNOWN
+                                                              : only_quotes(matcher, issue, triage);
+        if (fix == FIX_INCLUDED || (in_doubt && !by_words))
             match->verdict = VERDICT_RELATED;
     }
 }

@@ -4,7 +4,6 @@
 #include "model/error.h"
 #include "model/timestamp.h"
 #include "store/inbox.h"
-#include "store/replies.h"
 #include "store/trends.h"
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
@@ -20,30 +19,12 @@ static json_t *newest_builds(Store *store, const json_t *ids)
     return builds;
 }
 
-/* A build has no suspects once its failure is known, but the issue keeps its own. */
-static void add_suspects_of_issue(Store *store, const char *issue, json_t *suspects)
-{
-    g_autoptr(Reply) reply = store_reply(store, issue);
-    g_autoptr(Triage) triage = reply->triage ? triage_deserialise(reply->triage) : NULL;
-    json_auto_t *json = triage ? triage_to_json(triage) : NULL;
-    size_t i;
-    json_t *suspect;
-    json_array_foreach (json_object_get(json, "suspects"), i, suspect) {
-        json_t *heading = inbox_heading(store, json_string_value(json_object_get(suspect, "id")));
-        if (json_object_update_new(suspect, heading) == 0)
-            json_array_append(suspects, suspect);
-    }
-}
-
 /* In JSON, the digest's own keys stay as they are. */
 static void add_details(json_t *entry, const Visit *visit, gint64 since)
 {
     Store *store = visit->store;
     g_autoptr(Failure) failure = failure_from_json(entry);
     json_auto_t *standing = part_failure(store, failure);
-    json_t *suspects = json_object_get(entry, "suspects");
-    if (failure->state == STATE_KNOWN && !json_array_size(suspects))
-        add_suspects_of_issue(store, failure->issue, suspects);
     const json_t *builds = json_object_get(entry, "builds");
     json_t *machines = trends_machines(store, failure->id, visit_parameter(visit, "project"), since,
                                        MOST_MACHINES);
