@@ -199,7 +199,7 @@ gboolean index_confirm(Index *index, gboolean committed)
 double index_progress(const Index *index)
 {
     return (double)index->learned_facts /
-           (double)MAX(index->place.settled, index->learned_facts + 1);
+           (double)MAX(index->place.ordered, index->learned_facts + 1);
 }
 
 Matcher *index_matcher(Index *index)

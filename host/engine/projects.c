@@ -202,5 +202,6 @@ void projects_rename(Engine *engine, const Policy *policy, const char *name, con
     for (guint i = 0; i < ids->len; i++)
         rename_report(engine, ids->pdata[i], name, to);
     store_rename_in_replies(store, name, to);
-    journal_settle(store, project->private || policy->private ? AUDIENCE_PRIVATE : AUDIENCE_PUBLIC);
+    journal_reorder(store,
+                    project->private || policy->private ? AUDIENCE_PRIVATE : AUDIENCE_PUBLIC);
 }

@@ -221,7 +221,7 @@ static void pend_open_reports(Engine *engine, Audience audience)
 void refresh_after_history(Engine *engine, Audience audience)
 {
     refresh_stale(engine, TRUE);
-    journal_settle(engine->store, audience);
+    journal_reorder(engine->store, audience);
     pend_open_reports(engine, audience);
     engine->history_changed[audience] = engine->history_changed[AUDIENCE_PRIVATE] = TRUE;
     engine->known_stale = TRUE;

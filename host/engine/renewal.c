@@ -50,7 +50,7 @@ static void set_next_key(Store *store, gint64 key)
 static void finish(Engine *engine, const char *version)
 {
     projects_configure(engine);
-    journal_settle(engine->store, AUDIENCE_PUBLIC);
+    journal_reorder(engine->store, AUDIENCE_PUBLIC);
     store_set_note(engine->store, DONE, version);
     store_set_note(engine->store, "rules", rules_digest(engine->settings->rules));
     store_set_note(engine->store, WANTED, NULL);

@@ -5,7 +5,7 @@
 #include "match/matcher.h"
 #include "store/passed_runs.h"
 
-/* Rehearsals are shared among an audience's projects, so that many projects settle quickly. */
+/* Rehearsals are shared among an audience's projects, so that many projects are rebuilt quickly. */
 enum { REHEARSAL_BUDGET = 6 * MATCHER_REHEARSALS, LEAST_REHEARSALS = 100 };
 
 #define FACT_COLUMNS "subject, slot, time, private, payload, rehearse, rank, seq"
@@ -151,7 +151,7 @@ static void mark_rehearsals(Store *store, int private)
     }
 }
 
-void journal_settle(Store *store, Audience audience)
+void journal_reorder(Store *store, Audience audience)
 {
     /* Withdrawals stay, for an index that goes on answering and has not yet seen them. */
     store_run(store,
@@ -168,7 +168,7 @@ void journal_compact(Store *store, Audience audience)
 {
     store_run(store, "DELETE FROM facts WHERE (replaced_by OR payload IS NULL) AND +private >= ?",
               "n", audience);
-    journal_settle(store, audience);
+    journal_reorder(store, audience);
 }
 
 gint64 journal_spent_facts(Store *store, Audience audience)
@@ -210,7 +210,7 @@ JournalPlace journal_start(Store *store, Audience audience)
         store_query(store, "SELECT epoch, seq FROM settlements WHERE private = ?", "n", audience);
     if (rows_next(row)) {
         place.epoch = rows_number(row, 0);
-        place.settled = rows_number(row, 1);
+        place.ordered = rows_number(row, 1);
     }
     return place;
 }
@@ -235,7 +235,7 @@ static gboolean visit_row(Store *store, Rows *row, FactVisitor visit, void *cont
     return visit(&fact, rows_number(row, 5) != 0, context);
 }
 
-static gboolean read_settled(Store *store, Audience audience, JournalPlace *place,
+static gboolean read_ordered(Store *store, Audience audience, JournalPlace *place,
                              FactVisitor visit, void *context)
 {
     g_autoptr(Rows) rows = store_query(
@@ -246,7 +246,7 @@ static gboolean read_settled(Store *store, Audience audience, JournalPlace *plac
         " UNION ALL SELECT " PASS_COLUMNS " FROM passed_runs INDEXED BY passed_runs_by_time"
         " WHERE (time, rank) >= (?1, ?2) AND (time, rank, seq) > (?1, ?2, ?3) AND seq <= ?4"
         " AND private <= ?5 ORDER BY time, rank, seq",
-        "iiiin", place->time, place->rank, place->seq, place->settled, audience);
+        "iiiin", place->time, place->rank, place->seq, place->ordered, audience);
     while (rows_next(rows)) {
         place->time = rows_number(rows, 2);
         place->rank = rows_number(rows, 6);
@@ -262,10 +262,10 @@ gboolean journal_read(Store *store, Audience audience, JournalPlace *place, Fact
                       void *context)
 {
     if (place->time != G_MAXINT64) {
-        if (!read_settled(store, audience, place, visit, context))
+        if (!read_ordered(store, audience, place, visit, context))
             return FALSE;
         place->time = G_MAXINT64;
-        place->seq = place->settled;
+        place->seq = place->ordered;
     }
     g_autoptr(Rows) rows =
         store_query(store,
@@ -283,8 +283,8 @@ gboolean journal_read(Store *store, Audience audience, JournalPlace *place, Fact
 
 void journal_read_by_time(Store *store, Audience audience, FactVisitor visit, void *context)
 {
-    JournalPlace place = {.settled = G_MAXINT64, .time = G_MININT64};
-    read_settled(store, audience, &place, visit, context);
+    JournalPlace place = {.ordered = G_MAXINT64, .time = G_MININT64};
+    read_ordered(store, audience, &place, visit, context);
 }
 
 guint64 journal_mark(Store *store, gint64 seq)

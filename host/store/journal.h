@@ -1,5 +1,5 @@
 /* The facts that the matcher learns, in the one order that defines its state: those up to the last
- * settlement by time, then the rest as they were stored. Each audience has its own settlements, so
+ * reordering by time, then the rest as they were stored. Each audience has its own reorderings, so
  * that nothing private changes even the order of what is public. */
 #pragma once
 
@@ -7,9 +7,9 @@
 #include "store/store.h"
 
 typedef struct {
-    gint64 epoch; /* names the settlement */
-    gint64 settled;
-    gint64 time; /* with `rank` and `seq`, the last fact read; G_MAXINT64 past the settled ones */
+    gint64 epoch; /* names the reordering */
+    gint64 ordered;
+    gint64 time; /* with `rank` and `seq`, the last fact read; G_MAXINT64 past the ordered ones */
     gint64 rank;
     gint64 seq;
 } JournalPlace;
@@ -26,8 +26,8 @@ void journal_withdraw_run(Store *store, const Report *run);
 void journal_record_project(Store *store, const Project *project);
 void journal_forget_project(Store *store, const char *name);
 /* Puts the audience's facts in time order, drops replaced ones, and marks the newest reports for
- * rehearsal. Settling the public audience settles both. */
-void journal_settle(Store *store, Audience audience);
+ * rehearsal. Reordering the public audience reorders both. */
+void journal_reorder(Store *store, Audience audience);
 /* The same, and drops withdrawals too. The indexes must have learned them. */
 void journal_compact(Store *store, Audience audience);
 /* The number of the last fact. */
@@ -43,7 +43,7 @@ JournalPlace journal_start(Store *store, Audience audience);
  */
 gboolean journal_read(Store *store, Audience audience, JournalPlace *place, FactVisitor visit,
                       void *context);
-/* Visits every current fact in time order, whatever has been settled. */
+/* Visits every current fact in time order, whatever has been reordered. */
 void journal_read_by_time(Store *store, Audience audience, FactVisitor visit, void *context);
 /* Tells this journal up to `seq` from another that shares its past, such as a restored backup. */
 guint64 journal_mark(Store *store, gint64 seq);

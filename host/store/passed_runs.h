@@ -22,7 +22,7 @@ void passed_runs_of_pull_request(Store *store, const char *pull_request, int mos
 void passed_runs_between(Store *store, gint64 from, gint64 to, int most, GPtrArray *runs);
 
 /* A NULL project or source stands for any. Returns whether any run changed; the journal must then
- * be settled, as it must after a rename. */
+ * be reordered, as it must after a rename. */
 gboolean passed_runs_set_privacy(Store *store, const char *project, const char *source,
                                  gboolean private);
 void passed_runs_rename_project(Store *store, const char *project, const char *to);

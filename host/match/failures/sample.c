@@ -4,8 +4,8 @@
 
 static int compare_newest_first(const void *first, const void *second)
 {
-    const Run *one = ((const Sighting *)first)->run;
-    const Run *other = ((const Sighting *)second)->run;
+    const Run *one = ((const SampledRun *)first)->run;
+    const Run *other = ((const SampledRun *)second)->run;
     if (one->time != other->time)
         return one->time < other->time ? 1 : -1;
     return (one < other) - (one > other);
@@ -31,11 +31,11 @@ void sample_take(Sample *sample, const Catalogue *catalogue, guint32 failure)
                 continue;
             in_order &=
                 !sample->count || sample->sightings[sample->count - 1].run->time >= run->time;
-            sample->sightings[sample->count++] = (Sighting){run, occurrence};
+            sample->sightings[sample->count++] = (SampledRun){run, occurrence};
         }
     }
     if (!in_order)
-        qsort(sample->sightings, sample->count, sizeof(Sighting), compare_newest_first);
+        qsort(sample->sightings, sample->count, sizeof(SampledRun), compare_newest_first);
 }
 
 void sample_drop_before(Sample *sample, guint32 time)

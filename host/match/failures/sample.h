@@ -9,14 +9,14 @@ enum { SAMPLE_SIZE = 192 };
 typedef struct {
     const Run *run;
     const Occurrence *occurrence;
-} Sighting;
+} SampledRun;
 
 /* It leaves out forks' runs, whose logs a stranger wrote. */
 typedef struct {
     const Catalogue *catalogue;
     guint32 failure;
     guint count;
-    Sighting sightings[SAMPLE_SIZE]; /* the newest first */
+    SampledRun sightings[SAMPLE_SIZE]; /* the newest first */
 } Sample;
 
 void sample_take(Sample *sample, const Catalogue *catalogue, guint32 failure);

@@ -29,7 +29,7 @@ static void join(Matcher *matcher, guint32 first, guint32 second)
     }
 }
 
-/* Links are listed newest first, which settles a tie in time. */
+/* Links are listed newest first, which breaks a tie in time. */
 static gboolean stands(const Matcher *matcher, const Record *record, const DuplicateLink *link)
 {
     if (!link->same || link->slot == LINK_SLOT_OUTCOME)

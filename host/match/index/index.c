@@ -13,7 +13,7 @@ enum {
     PIECE_IMPACT = 7,
     RENEWALS = 4,
     /* In a larger index, rarities drift so slowly that one renewal will do. */
-    SETTLED_TEXTS = 30000,
+    STEADY_TEXTS = 30000,
 };
 
 float index_log_size(const Matcher *matcher)
@@ -157,7 +157,7 @@ static void measure(const Matcher *matcher, Record *record)
 void index_measure(Matcher *matcher, guint32 record, gboolean is_new)
 {
     measure(matcher, record_at(matcher, record));
-    guint renewals = matcher->totals.texts < SETTLED_TEXTS ? RENEWALS : 1;
+    guint renewals = matcher->totals.texts < STEADY_TEXTS ? RENEWALS : 1;
     for (guint i = 0; is_new && i < renewals; i++) {
         matcher->totals.measured = (matcher->totals.measured + 1) % matcher->records.records->len;
         measure(matcher, record_at(matcher, matcher->totals.measured));

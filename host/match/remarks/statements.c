@@ -23,7 +23,7 @@ typedef struct {
     /* The last target that anyone proposed and nobody has ruled out. */
     char *proposed;
     guint proposed_at;
-    gboolean settled;
+    gboolean agreed;
 } Conversation;
 
 gboolean is_bot_name(const char *name)
@@ -75,13 +75,13 @@ static void state(Conversation *conversation, StatementKind kind, const char *ta
     g_ptr_array_add(conversation->statements, g_memdup2(&statement, sizeof statement));
 }
 
-static void propose(Conversation *conversation, const char *target, gboolean settled)
+static void propose(Conversation *conversation, const char *target, gboolean agreed)
 {
     char *copy = g_strdup(target);
     g_free(conversation->proposed);
     conversation->proposed = copy;
     conversation->proposed_at = conversation->heard;
-    conversation->settled = settled;
+    conversation->agreed = agreed;
 }
 
 static gboolean is_recent(const Conversation *conversation)
@@ -109,7 +109,7 @@ static char *understood_target(const Conversation *conversation, StatementKind k
 {
     if (kind == STATEMENT_DIFFERENT)
         return is_recent(conversation) ? g_strdup(conversation->proposed) : NULL;
-    if (conversation->settled || is_recent(conversation))
+    if (conversation->agreed || is_recent(conversation))
         return g_strdup(conversation->proposed);
     char *mentioned = last_mentioned(conversation, MEMORY_COMMENTS);
     return mentioned ? mentioned : g_strdup(conversation->proposed);
@@ -151,7 +151,7 @@ static void hear_remark(Conversation *conversation, const Piece *comment, const 
 
 static void hear_comment(Conversation *conversation, const Piece *comment)
 {
-    gboolean awaited = conversation->proposed && !conversation->settled &&
+    gboolean awaited = conversation->proposed && !conversation->agreed &&
                        conversation->proposed_at == conversation->heard;
     conversation->heard++;
     Remark answer = {.certainty = CERTAINTY_STATED};
@@ -168,7 +168,7 @@ static void hear_comment(Conversation *conversation, const Piece *comment)
 static void hear_closing(Conversation *conversation, gint64 time)
 {
     const Report *report = conversation->report;
-    if (report->resolution != RESOLVED_DUPLICATE || conversation->settled ||
+    if (report->resolution != RESOLVED_DUPLICATE || conversation->agreed ||
         (report->duplicate_of && report->triaged_at <= time))
         return;
     g_autofree char *target = understood_target(conversation, STATEMENT_DUPLICATE);

@@ -63,7 +63,7 @@ static void test_settling_sorts_by_time_and_drops_the_replaced(void)
     record(store, "a", "filed:1:a note:7:a-note");
     record(store, "c", "filed:5:c note:9:fresh");
     gint64 epoch = journal_start(store, AUDIENCE_PUBLIC).epoch;
-    journal_settle(store, AUDIENCE_PUBLIC);
+    journal_reorder(store, AUDIENCE_PUBLIC);
     g_assert_cmpint(journal_start(store, AUDIENCE_PUBLIC).epoch, !=, epoch);
     record(store, "d", "filed:2:late");
     record(store, "b", "filed:5:b-edited");
@@ -79,7 +79,7 @@ static void test_private_facts_change_nothing_public(void)
     record(store, "b", "filed:5:b-edited");
     g_assert_true(journal_has_private_facts(store));
     gint64 epoch = journal_start(store, AUDIENCE_PUBLIC).epoch;
-    journal_settle(store, AUDIENCE_PRIVATE);
+    journal_reorder(store, AUDIENCE_PRIVATE);
     g_assert_cmpint(journal_start(store, AUDIENCE_PUBLIC).epoch, ==, epoch);
     assert_order(store, AUDIENCE_PUBLIC, "b a b-edited");
     assert_order(store, AUDIENCE_PRIVATE, "a -hidden b-edited");
