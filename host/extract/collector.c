@@ -265,6 +265,11 @@ static void forget_bare_stacks(Collector *collector)
     collector_start_test(collector, NULL);
 }
 
+gboolean collector_is_empty(const Collector *collector)
+{
+    return collector->found->len == 0;
+}
+
 gboolean collector_has_detail(const Collector *collector)
 {
     return collector->found->len > collector->counts[RANK_VERDICT] + collector->counts[RANK_PROSE];

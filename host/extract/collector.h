@@ -18,6 +18,7 @@ void collector_read_detail(Collector *collector, const char *line);
 void collector_start_test(Collector *collector, const char *test);
 /* Forgets what the current test logged, if it is the one named. */
 void collector_pass_test(Collector *collector, const char *test);
+gboolean collector_is_empty(const Collector *collector);
 /* Whether anything more than a test's verdict has been found. */
 gboolean collector_has_detail(const Collector *collector);
 /* Adds the signatures and excerpts, and frees the collector. Returns FALSE if a limit dropped some.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "extract/names.h"
+#include "extract/window.h"
 #include "model/text.h"
 
 enum { MAX_REFERENCES = 8 };
@@ -42,10 +43,16 @@ static Pattern patterns[FACTS] = {
               NULL},
 };
 
+/* For the patterns that are slow to rule out: what the last line of any match must hold. */
+static Pattern sieves[FACTS] = {
+    [COMMIT_RANGE] = {"\\.\\.[0-9a-f]{7}", NULL},
+    [TEST] = {"(?m)_\\d\\d?`?\\r?$|\\.java", NULL},
+};
+
 const char *const context_triggers[] = {
-    "Running on ",  "remotely on ",  "openjdk version", "java version", "J9 VM",
-    "Running test", "Passed test: ", "_PASSED",         "TEST: ",       "RESULT: Passed",
-    "[ RUN ",       " OK ] ",        EXCERPT_BREAK,     EXCERPT_LINE,   NULL};
+    "Running on ",   "remotely on ", "openjdk version", "java version",   "J9 VM",  "Running test",
+    "Passed test: ", "_PASSED",      "TEST: ",          "RESULT: Passed", "[ RUN ", " OK ] ",
+    EXCERPT_BREAK,   EXCERPT_LINE,   "[  FAILED  ]",    "[ FAILED ]",     NULL};
 
 struct Context {
     char *values[FACTS];
@@ -68,10 +75,28 @@ static char *test_name(const Groups *groups, int group)
     return name;
 }
 
+/* Tries a pattern of at most two lines only where the sieve finds something. */
+static gboolean find_sifted(Pattern *pattern, Pattern *sieve, const char *text, gsize length,
+                            gsize from, Groups *groups)
+{
+    if (!sieve->source)
+        return pattern_find_in(pattern, text, length, from, groups);
+    for (gsize end = from; pattern_find_in(sieve, text, length, end, groups);) {
+        const char *cue = text + groups->start[0];
+        const char *start = line_start(text + from, cue);
+        if (start > text + from)
+            start = line_start(text + from, start - 1);
+        end = line_after(cue, text + length) - text;
+        if (pattern_find_in(pattern, text, end, start - text, groups))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void read_fact(Context *context, Fact fact, const char *text, gsize length)
 {
     Groups groups;
-    if (!pattern_find_in(&patterns[fact], text, length, 0, &groups))
+    if (!find_sifted(&patterns[fact], &sieves[fact], text, length, 0, &groups))
         return;
     g_autofree char *value = fact == TEST ? test_name(&groups, 1) : group_text(&groups, 1);
     g_free(context->values[fact]);
@@ -89,10 +114,12 @@ void context_read_line(Context *context, const char *line, Collector *collector)
             "(?:\\w+::)?([^\\s(]+)|TEST: (?<![^ ]TEST: )(\\S+)$|^TEST: (.+)|\\[ RUN \\] (\\S+))");
     PATTERN(pass, "(?|\\[ OK \\] (\\S+)|TEST RESULT: Passed|Passed test: )");
     PATTERN(passed_target, "^(?:.* )?(\\S+?)(?:_\\d\\d?)?_PASSED$");
+    /* Other runners print a failed test's output after its verdict. */
+    PATTERN(last_word, "\\[ FAILED \\] [\\w/]+\\.[\\w/]");
     Groups groups;
     static const char *const cues[] = {
         [MACHINE] = " on ", [VERSION] = "version", [VM_VERSION] = "J9 VM", [PLATFORM] = "JRE "};
-    if (g_str_equal(line, EXCERPT_BREAK)) {
+    if (g_str_equal(line, EXCERPT_BREAK) || pattern_find(&last_word, line, NULL)) {
         collector_start_test(collector, NULL);
     } else if (pattern_find(&start, line, &groups)) {
         g_autofree char *test = group_text(&groups, 1);
@@ -124,9 +151,10 @@ static void read_references(const char *text, gsize length, GPtrArray *reference
                        "|(?<![\\w/])([\\w.-]++/[\\w.-]++#\\d+)\\b"
                        "|(?<=[a-z] |\\()(?<![bB]uild |[tT]hread |frame "
                        "|Attempt )(#[1-9]\\d{1,6})\\b(?! +0x|[:;}]))");
+    PATTERN(sieve, "#\\d|JDK-|CODETOOLS-|/issues/|/pull/");
     Groups groups = {0};
     while (references->len < MAX_REFERENCES &&
-           pattern_find_in(&reference, text, length, groups.end[0], &groups)) {
+           find_sifted(&reference, &sieve, text, length, groups.end[0], &groups)) {
         g_autofree char *spelling = group_text(&groups, 1);
         names_add(references, spelling);
     }

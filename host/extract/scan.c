@@ -263,6 +263,12 @@ static void read_prose(Scan *scan)
         while (lines_advance(scan->lines, end, &at))
             collect_here(scan, prose_read(scan->lines));
     }
+    if (start == end || !collector_is_empty(scan->collector))
+        return;
+    const char *at = start;
+    lines_open(scan->lines, start, at, end);
+    if (lines_advance(scan->lines, start + 1, &at))
+        collect_here(scan, prose_read_failing_test(scan->lines));
 }
 
 Findings *scan_finish(Scan *scan)

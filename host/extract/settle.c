@@ -169,7 +169,8 @@ static gboolean is_generic(const Draft *draft, const Rules *rules)
     if (draft->generic || draft->rank == RANK_VERDICT || draft->wraps ||
         rules_match(rules, RULE_GENERIC, signature->kind))
         return TRUE;
-    if (has_own_site(draft, rules) && signature->line)
+    if ((has_own_site(draft, rules) && signature->line) ||
+        (draft->rank == RANK_PROSE && signature->class == CLASS_TEST))
         return FALSE;
     if (draft->stock && frames->len <= 1)
         return TRUE;
@@ -182,7 +183,9 @@ static gboolean is_generic(const Draft *draft, const Rules *rules)
 static char *summary_of(const Signature *signature)
 {
     const char *kind = signature->kind;
+    gboolean plain = g_strcmp0(kind, "failure") == 0;
     GString *summary = g_string_new(!kind                         ? "Stack"
+                                    : plain                       ? "Failure"
                                     : g_str_equal(kind, "assert") ? "Assertion"
                                                                   : kind);
     if (signature->file)
@@ -196,7 +199,10 @@ static char *summary_of(const Signature *signature)
         g_string_append_printf(summary, " in %s", place);
     if (signature->message) {
         g_autofree char *message = text_one_line(signature->message, SUMMARY_MESSAGE_CHARACTERS);
-        g_string_append_printf(summary, ": %s", message);
+        if (plain && !signature->file && !place)
+            g_string_assign(summary, message);
+        else
+            g_string_append_printf(summary, ": %s", message);
     }
     return g_string_free(summary, FALSE);
 }

@@ -155,3 +155,51 @@ def test_only_a_failed_builds_texts_count_as_failed_logs(bot):
     assert values(body["signatures"], "message") == [CAUSE]
     assert values(attached["failures"], "id") == values(body["failures"], "id")
     assert not issue["signatures"] and not empty["signatures"]
+
+
+def failures_of(bot, *builds):
+    history = bot.write_history([report(number, **keys) for number, keys in enumerate(builds)])
+    return [values(triage["failures"], "class") for triage in bot.json_lines("replay", history)]
+
+
+def test_a_crash_after_a_tests_verdict_is_not_that_tests(bot):
+    running = "[ RUN      ] Till.Closes\ntill_test.cc:12: Failure\nValue of: closed\n"
+    verdict = "[  FAILED  ] Till.Closes (1 ms)\n"
+    panic = ("panic: the shelf is gone\n\ngoroutine 1 [running]:\n"
+             "main.stock()\n\t/src/shelf.go:8 +0x1d\n")
+    found = extract(bot, {"after": running + verdict + panic, "during": running + panic})
+    assert values(found["after"], "test") == [None, "Till.Closes"]
+    assert values(found["during"], "test") == ["Till.Closes", "Till.Closes"]
+    assert failures_of(bot, {"body": running + verdict + panic}) == [["crash", "test"]]
+
+
+def test_an_outage_explains_only_an_exception_that_speaks_of_it(bot):
+    def raised(error):
+        return ('Traceback (most recent call last):\n  File "/src/rates.py", line 4, in load\n'
+                f"    read()\n{error}\n")
+    outage = "curl: (6) Could not resolve host: example.org\n"
+    own = raised("KeyError: 'euro'")
+    caused = raised("urllib.error.URLError: <urlopen error [Errno -2] Name or service not known>")
+    assert failures_of(
+        bot,
+        {"body": actions(outage + own + EXIT)},
+        {"body": actions(outage + EXIT, own + EXIT)},
+        {"body": actions(outage + caused + EXIT)},
+        {"body": actions(outage + EXIT, caused + EXIT)},
+        {"body": actions(own + outage + EXIT)},
+    ) == [["crash"], ["infrastructure", "crash"]] + [["infrastructure"]] * 3
+
+
+def test_context_is_read_past_lines_that_only_resemble_it(bot):
+    text = ("See Till.java, step_1\nPages 1..1234567 of build #41\nshop_sanity_2\n"
+            f"It broke in 0a1b2c3..4d5e6f7, like #12 and JDK-8123456\n{THROWN}")
+    [signature] = extract(bot, {"text": text})["text"]
+    assert (signature["test"], signature["commit_range"], signature["references"]) == (
+        "shop_sanity", "0a1b2c3..4d5e6f7", ["#12", "JDK-8123456"])
+
+
+def test_a_plain_failure_is_summed_up_by_its_place_or_its_message(bot):
+    found = extract(bot, {"placed": "cart.c line 9: the total is wrong\n",
+                          "bare": "write: No space left on device\n"})
+    assert values(found["placed"] + found["bare"], "summary") == [
+        "Failure at cart.c:9: the total is wrong", "No space left on device"]

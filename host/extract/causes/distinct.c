@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "extract/causes/fold.h"
 #include "extract/causes/test_names.h"
 #include "extract/pattern.h"
 
@@ -116,6 +117,10 @@ static gboolean is_explained(const Account *account, const Signature *signature)
         return account->classes[signature->class];
     if (telling == TELLS_PERHAPS && telling_of(account->first) == TELLS_PERHAPS)
         return !is_exception(signature) || !is_exception(account->first);
+    /* An outage in one step or text does not account for an exception that ends another. */
+    if (telling == TELLS_PERHAPS && signature->class == CLASS_CRASH &&
+        telling_of(account->first) == TELLS_INFRASTRUCTURE)
+        return may_tell_of_outage(signature);
     return telling >= TELLS_PERHAPS || test_names_find(account->tests, signature->test);
 }
 

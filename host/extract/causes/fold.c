@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "extract/pattern.h"
+
 /* Failures that lie further apart than this are not accounts of one event. */
 enum { NEAR_LINES = 40, SAME_TEST_LINES = 200 };
 
@@ -31,6 +33,7 @@ typedef struct {
 typedef struct {
     const Entry *first[PARTS]; /* in the text */
     int last_line[PARTS];
+    const Entry *last_exception; /* of no test */
 } Step;
 
 static gboolean blames_infrastructure(const Signature *signature, const Rules *rules)
@@ -41,6 +44,16 @@ static gboolean blames_infrastructure(const Signature *signature, const Rules *r
     return signature->class == CLASS_INFRASTRUCTURE ||
            rules_match(rules, RULE_INFRASTRUCTURE, signature->kind) ||
            rules_match(rules, RULE_INFRASTRUCTURE, signature->message);
+}
+
+gboolean may_tell_of_outage(const Signature *exception)
+{
+    PATTERN(words, "(?i)connect|socket|network|unknownhost|gaierror|resolve|name resolution"
+                   "|service not known|timed? ?out|(?:url|http|ssl) ?(?:error|exception)|download"
+                   "|\\b(?:curl|wget|fetch|clone)\\b|no space|disk|quota|rate.?limit|channel"
+                   "|\\bhudson\\.");
+    return pattern_find(&words, exception->kind, NULL) ||
+           pattern_find(&words, exception->message, NULL);
 }
 
 static Part part_of(const Draft *draft, gboolean failed, const Rules *rules)
@@ -130,6 +143,9 @@ static void survey(Step *step, const Entry *entry)
     if (!*first || line_of(entry) < line_of(*first))
         *first = entry;
     step->last_line[entry->part] = MAX(step->last_line[entry->part], entry->found->last_line);
+    if (entry->part == PART_LOGGED && signature_of(entry)->kind && !entry->found->draft->wraps &&
+        (!step->last_exception || entry->found->last_line > step->last_exception->found->last_line))
+        step->last_exception = entry;
 }
 
 static gboolean has_any(const Step *step, Part from, Part to)
@@ -148,6 +164,13 @@ static int last_line_of(const Step *step, Part from, Part to)
     return line;
 }
 
+static gboolean ends_in_own_exception(const Step *step)
+{
+    const Entry *last = step->last_exception;
+    return last && line_of(last) > last_line_of(step, PART_STOPPED, PART_OUTAGE) &&
+           !may_tell_of_outage(signature_of(last));
+}
+
 /* The job went on and failed of something else, or it was a test that printed the words. */
 static gboolean was_survived(const Entry *entry, const Step *step)
 {
@@ -156,7 +179,7 @@ static gboolean was_survived(const Entry *entry, const Step *step)
         return last_line_of(step, PART_TEST, PART_VERDICT) > line ||
                step->last_line[PART_BUILD] > line + NEAR_LINES;
     return entry->part == PART_OUTAGE &&
-           (has_any(step, PART_CRASH, PART_VERDICT) ||
+           (has_any(step, PART_CRASH, PART_VERDICT) || ends_in_own_exception(step) ||
             (step->first[PART_BUILD] && line_of(step->first[PART_BUILD]) > line + NEAR_LINES) ||
             last_line_of(step, PART_WRAPPER, PART_GUESS) > line + NEAR_LINES);
 }

@@ -18,3 +18,6 @@ typedef struct {
  * tests whose failures were repeats of others. */
 void fold_failures(GPtrArray *found, const Steps *steps, const TestNames *explained,
                    const Rules *rules);
+
+/* Whether an exception's words suggest that it comes of an outage, if there was one. */
+gboolean may_tell_of_outage(const Signature *exception);

@@ -2,6 +2,10 @@
 
 #include "extract/names.h"
 
+PATTERN(not_said, "^>|\\b(?i:no|not|never|without"
+                  "|avoids?|prevents?) (?:\\w+ ){0,2}(?:(?i:crash|segfault|assert|fail)|SIG)|[;{}]$"
+                  "|^//");
+
 static void read_kind(const char *line, Signature *signature)
 {
     PATTERN(assertion, "\\b((?:assert|guarantee) ?(\\((?:[^()]++|(?2))*\\))"
@@ -29,10 +33,6 @@ Draft *prose_read(Lines *lines)
             "(?i:crash|segfault|segmentation|\\babort|\\bpanic|\\bassert|guarantee ?\\("
             "|\\bdie[sd]\\b|core dump)|SIG[A-Z]{3}|\\bNPE\\b|\\wException\\b|ShouldNotReach");
     PATTERN(happened, "(?i)crash|\\bfail|\\bdie[sd]\\b|core dump|\\bkilled");
-    PATTERN(not_said,
-            "^>|\\b(?i:no|not|never|without"
-            "|avoids?|prevents?) (?:\\w+ ){0,2}(?:(?i:crash|segfault|assert|fail)|SIG)|[;{}]$"
-            "|^//");
     PATTERN(site, "(?<![\\w/.-])([\\w/.-]+\\.(?:c|cc|cpp|h|hpp|rs|go))(?::| line )(\\d+)");
     PATTERN(native,
             "(?:\\b(?:in|at|from|inside|during|calling) "
@@ -62,4 +62,42 @@ Draft *prose_read(Lines *lines)
     if (!signature->kind)
         signature->kind = g_strdup("failure");
     return g_steal_pointer(&draft);
+}
+
+#define NAME_START "(?<![\\w./:#-])"
+#define NAME_END "(?![\\w/-]|[.:#]+\\w)"
+#define NOT_A_FILE "(?!(?:java|kt|cs|cpp|cc|c|h|go|py|js|ts|sh|exe|dll|xml)\\b)"
+#define FAILS "fail(?:s|ed|ing|ures?)?|tim(?:es|ed|ing) out"
+#define FLAKY "flak(?:y|e[sy]?|iness)|intermittent(?:ly)?|sporadic(?:ally)?"
+
+static char *test_named_in(const char *title)
+{
+    PATTERN(plainly_a_test, NAME_START "((?:\\w+\\.)*[A-Z]\\w*Tests?(?:[.#]|::)" NOT_A_FILE "\\w+"
+                                       "|Test_?[A-Z]+[a-z]\\w*(?:/\\w+)*|test[A-Z]\\w+"
+                                       "|(?:[\\w/]+\\.py::(?:\\w+::)?)?test_\\w+)" NAME_END);
+    /* GoogleTest's names look like any method's, so the title must be about a test or say no more.
+     */
+    PATTERN(suite_and_name, NAME_START "([A-Z]\\w+\\.[A-Z]+[a-z]\\w*)" NAME_END);
+    PATTERN(of_a_test, "(?i)\\b(?:g?test|" FLAKY ")\\b|^(?:failure in \\S+|\\S+ (?:is )?(?:" FAILS
+                       ")(?: (?:on|in) CI)?)$");
+    Groups groups;
+    if (!pattern_find(&plainly_a_test, title, &groups) &&
+        !(pattern_find(&of_a_test, title, NULL) && pattern_find(&suite_and_name, title, &groups)))
+        return NULL;
+    return g_strdelimit(group_text(&groups, 1), "#", '.');
+}
+
+Draft *prose_read_failing_test(Lines *lines)
+{
+    PATTERN(failing, "(?i)\\b(?:" FAILS "|" FLAKY ")\\b");
+    const char *title = lines_get(lines, 0);
+    if (!pattern_find(&failing, title, NULL) || pattern_find(&not_said, title, NULL))
+        return NULL;
+    char *test = test_named_in(title);
+    if (!test)
+        return NULL;
+    Draft *draft = draft_new("prose", "failure", RANK_PROSE);
+    draft->signature->class = CLASS_TEST;
+    draft->signature->test = test;
+    return draft;
 }

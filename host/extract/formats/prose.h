@@ -4,3 +4,5 @@
 #include "extract/format.h"
 
 Draft *prose_read(Lines *lines);
+/* A title that only says which test fails. */
+Draft *prose_read_failing_test(Lines *lines);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "extract/pattern.h"
 #include "match/facts/code_names.h"
 #include "match/index/arena.h"
 
@@ -37,6 +38,14 @@ static guint32 word_of_name(const char *name)
 {
     const char *ending = name_ending(name, 1);
     return ending && !strpbrk(ending, " -+$") ? first_word(ending) : 0;
+}
+
+/* People and some runners leave out the package of a JVM's `org.shop.TillTest.close`. */
+static const char *less_package(const char *test)
+{
+    PATTERN(qualified, "^(?:[a-z]\\w*\\.)+([A-Z][\\w$]*\\.[a-z]\\w*)$");
+    Groups groups;
+    return pattern_find(&qualified, test, &groups) ? test + groups.start[1] : test;
 }
 
 static void hash_frames(HashedSignature *hashed, const GPtrArray *frames)
@@ -105,7 +114,7 @@ HashedSignature signature_hashed(const Signature *signature, const Report *repor
         .line = signature->line,
         .module = hash_name(signature->module),
         .subsystem = first_word(signature->subsystem),
-        .test = hash_name(signature->test),
+        .test = hash_name(less_package(signature->test)),
         .machine = hash_name(signature->machine ? signature->machine : report->machine),
         .platform = hash_name(signature->platform ? signature->platform : report->platform),
         .class = signature->class,

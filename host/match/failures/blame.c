@@ -92,8 +92,11 @@ static gboolean excuses(const Matcher *matcher, const Occurrence *other, const O
 {
     const HashedSignature *one = signature_at(matcher, own->signature);
     const HashedSignature *two = signature_at(matcher, other->signature);
-    if (other->cluster != own->cluster || one->prose || two->prose)
+    if (other->cluster != own->cluster)
         return TRUE;
+    /* A title that only names a test does not say how it fails. */
+    if (one->prose || two->prose)
+        return !two->prose || two->class != CLASS_TEST;
     if (one->class == CLASS_CRASH && one->fingerprint == two->fingerprint)
         return TRUE;
     if (differ(one->test, two->test) && one->class == CLASS_TEST)

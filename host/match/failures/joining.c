@@ -2,7 +2,7 @@
 
 #include "match/judge/judge.h"
 
-enum { ANCHORED_FRAMES = 3, MAX_KEYS = ANCHORED_FRAMES + 4, CLUSTERS_PER_KEY = 10 };
+enum { ANCHORED_FRAMES = 3, MAX_KEYS = ANCHORED_FRAMES + 5, CLUSTERS_PER_KEY = 10 };
 
 /* In the pool of anchors: the clusters that share a key, the newest first. */
 typedef struct {
@@ -30,6 +30,9 @@ static guint list_keys(const HashedSignature *signature, guint32 *keys)
     for (guint i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i])
             keys[count++] = hash_pair(i + 1, parts[i]);
+    /* A title may give only the last part of a test's name. */
+    if (signature->test_ending != signature->test)
+        keys[count++] = hash_pair(2, signature->test_ending);
     for (guint i = 0; i < MIN(signature->depth, ANCHORED_FRAMES); i++)
         if (signature->frames[i])
             keys[count++] = hash_pair(0, signature->frames[i]);
