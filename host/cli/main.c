@@ -27,7 +27,7 @@ static const Command commands[] = {
      command_digest},
     {"duplicates", "duplicates [--project P]", "List the open issues that seem to be one",
      command_duplicates},
-    {"submit", "submit --server URL --job J", "Send a CI run and its logs to the bot",
+    {"submit", "submit --server URL --job J [FILE...]", "Send a CI run and its logs to the bot",
      command_submit},
     {"import", "import FILE...", "Store history files", command_import},
     {"export", "export", "Print the database as a history", command_export},

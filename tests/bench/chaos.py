@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 
@@ -154,7 +154,7 @@ class Project:
         with self.github.lock:
             action()
 
-    def problems(self) -> dict[str, list[object]]:
+    def problems(self) -> dict[str, Sequence[object]]:
         comments: dict[tuple[str, int], list[str]] = {}
         for repository in self.vm, self.library:
             for comment in by_bot(repository.comments):

@@ -177,7 +177,8 @@ class Inventor:
         return self.compiler(file, name), self.compiler(file, name)
 
     def other_callers_of_a_container(self) -> tuple[Text, Text]:
-        helper = self.random.choice([[], self.native(1, 1), self.native(1, 2)])
+        helpers: list[list[str]] = [[], self.native(1, 1), self.native(1, 2)]
+        helper = self.random.choice(helpers)
         crash = Crash([], self.word() + ".hpp", 145, self.random.choice(CHECKS))
         first, second = (self.hotspot(replace(crash, frames=helper + self.native()))
                          for _ in range(2))
