@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include <string.h>
-
 gint64 timestamp_now(void)
 {
     return g_get_real_time() / G_USEC_PER_SEC;

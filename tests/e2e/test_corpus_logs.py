@@ -21,11 +21,14 @@ def read_labels(folders):
             if Path(path).parts[0] in folders}
 
 
-def first_failure(bot, path, with_site):
-    signatures = bot.json_lines("extract", "--json", LOGS / path)
-    if not signatures:
+def first_signatures(bot, paths):
+    found = bot.json_lines("extract", "--json", *(LOGS / path for path in paths))
+    return {signature["input"]: signature for signature in reversed(found)}
+
+
+def described(first, with_site):
+    if not first:
         return "none", "", ""
-    first = signatures[0]
     site = f"{first.get('file')}:{first.get('line')}" if with_site else ""
     # A stack with no header has no kind, which the labels call a failure.
     return first.get("kind", "failure"), site, (first.get("frames") or [""])[0]
@@ -43,9 +46,10 @@ def test_first_signature_has_the_labelled_kind_site_and_top_frame(bot, folders):
             for path in (LOGS / folder).rglob("*") if path.is_file()}
     assert logs and set(labels) == logs
 
+    firsts = first_signatures(bot, labels)
     right = 0
     for path, expected in labels.items():
-        found = first_failure(bot, path, with_site=bool(expected[1]))
+        found = described(firsts.get(str(LOGS / path)), with_site=bool(expected[1]))
         if found == expected:
             right += 1
         else:
@@ -58,6 +62,4 @@ def test_console_of_a_passing_build_gives_no_crash(bot):
     consoles = [path for path in sorted(LOGS.glob("jenkins/console*/*"))
                 if b"Finished: SUCCESS" in path.read_bytes()]
     assert consoles
-    crashes = [(path.name, signature) for path in consoles
-               for signature in bot.json_lines("extract", "--json", path) if is_crash(signature)]
-    assert not crashes
+    assert not list(filter(is_crash, bot.json_lines("extract", "--json", *consoles)))

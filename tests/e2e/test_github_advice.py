@@ -153,9 +153,9 @@ def test_serve_and_replay_give_the_same_answers(bot, github, sample):
     match, component, assignee = (replayed[key][0]
                                   for key in ("matches", "components", "assignees"))
 
-    def percent(answer):
-        return f"{min(round(answer['probability'] * 100), 99)}%)"
+    def as_written(answer):
+        percent = f" ({min(round(answer['probability'] * 100), 99)}%)"
+        return f"`{answer['name']}`{'' if answer.get('unmeasured') else percent}."
     assert links(comment, sample, int(match["id"].partition("#")[2]))
-    assert f"`{component['name']}` ({percent(component)}" in comment
-    assert f"`{assignee['name']}` ({percent(assignee)}" in comment
+    assert as_written(component) in comment and as_written(assignee) in comment
     assert bot.json_lines("triage", "--json", sample.page_of(number)) == [replayed]

@@ -67,7 +67,7 @@ def test_an_issue_during_the_backfill_is_triaged_at_once_and_again_at_the_end(bo
     bot.wait_for_log("paused")
 
     early = repository.open_issue("It crashes", crash("Other", 1))
-    waiting = repository.open_issue("It crashes too", crash("Known", 1))
+    waiting = repository.open_issue("Our server went down", crash("Known", 1))
     assert links(await_comment(repository, early), repository, recent)
     assert "backfill done" not in bot.log and not bot_comments(repository, waiting)
     github.used = 0

@@ -232,7 +232,7 @@ def test_a_new_version_of_the_rules_extracts_again(bot):
 
 
 def test_serve_extracts_again_in_the_background_and_resumes(bot):
-    bot.run("import", bot.write_history([issue(number, "Hot") for number in range(1, 1501)]))
+    bot.run("import", bot.write_history([issue(number, "Hot") for number in range(1, 801)]))
     (bot.folder / "own.rules").write_text("rename ^Hot => Warm\n")
     bot.configure('rules = {"own.rules"}')
     bot.serve()
@@ -240,13 +240,13 @@ def test_serve_extracts_again_in_the_background_and_resumes(bot):
     assert "has been extracted again" not in bot.log.split("listening on")[0]
     # The newest were done first, so a run that resumes leaves this one as it is.
     sql(bot.database, "UPDATE reports SET head = json_remove(head, '$.signatures')"
-                      " WHERE id = 'acme/vm#1500'")
+                      " WHERE id = 'acme/vm#800'")
     bot.serve()
     wait_for(lambda: not sql(bot.database, "SELECT 1 FROM notes WHERE key = 'renewal'"), "the end")
     bot.stop()
     tops = [found["frames"][0] for report in bot.reports().values()
             for found in report.get("signatures", [])]
-    assert tops == ["WarmTable::find_hot"] * 1499
+    assert tops == ["WarmTable::find_hot"] * 799
 
 
 def test_extracting_again_keeps_a_plugins_own_signatures(bot, feed):

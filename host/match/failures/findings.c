@@ -105,7 +105,8 @@ static void lead_with_issue(const Matcher *matcher, Triage *triage, guint32 fail
         g_ptr_array_add(match->reasons, reason_new("it is the issue on record for this failure"));
 }
 
-/* Whether an issue shows a triage's failure only in what others have pasted on it. */
+/* Whether an issue shows a triage's failure only in what others have pasted on it. That does
+ * not cover a build. */
 static gboolean only_quotes(const Matcher *matcher, guint32 issue, const Triage *triage)
 {
     const Catalogue *catalogue = &matcher->catalogue;
@@ -139,8 +140,10 @@ static void weigh_fixes(const Matcher *matcher, Triage *triage, const Report *re
         FixPresence fix = fix_in_report(matcher, issue, report, triage->signatures);
         gboolean by_words = report->kind == REPORT_ISSUE && records_duplicates(matcher, tracker) &&
                             match->link_probability >= LIKELY_DUPLICATE;
-        gboolean in_doubt = record_at(matcher, issue)->closed ? fix == FIX_UNKNOWN
-                                                              : only_quotes(matcher, issue, triage);
+        gboolean in_doubt =
+            record_at(matcher, issue)->closed
+                ? fix == FIX_UNKNOWN
+                : report->kind == REPORT_BUILD && only_quotes(matcher, issue, triage);
         if (fix == FIX_INCLUDED || (in_doubt && !by_words))
             match->verdict = VERDICT_RELATED;
     }
