@@ -234,3 +234,10 @@ def test_a_replay_keeps_private_evidence_to_private_reports(bot):
     del history.lines[2]["comments"]
     history.lines = [line for line in history.lines if not line.get("private")]
     assert history.replay(bot)(public) == triage(public)
+
+
+def test_the_very_same_stack_is_one_failure_after_years(bot):
+    history = History()
+    old = history.issue(LINKING, created_at="2015-01-01T00:00:00Z", title="Cannot start")
+    new = history.issue(LINKING, title="Our server went down")
+    assert history.failures(bot)(new)["issue"] == old["id"]

@@ -1,8 +1,10 @@
+#include <string.h>
+
 #include "match/index/index.h"
 #include "match/judge/comparison.h"
 #include "model/timestamp.h"
 
-enum { TOP_FRAMES = 8 };
+enum { TOP_FRAMES = 8, TELLING_STACK = 2 };
 
 #define DESCRIBE(name, expected) {#name, expected},
 
@@ -107,7 +109,12 @@ static void compare_reports(const Comparison *comparison)
     if (first->in_build || second->in_build)
         return;
     compare_titles(comparison);
-    if (first->filed && second->filed)
+    /* Years make a likeness doubtful, but the very same stack is the same failure at any age. */
+    gboolean is_identical =
+        first->fingerprint == second->fingerprint && first->depth == second->depth &&
+        first->depth >= TELLING_STACK &&
+        memcmp(first->frames, second->frames, first->depth * sizeof *first->frames) == 0;
+    if (first->filed && second->filed && !is_identical)
         clues[CLUE_time_apart] =
             logf(1 + (float)ABS((gint64)first->filed - second->filed) / SEASON);
     clues[CLUE_pasted_build_error] =
