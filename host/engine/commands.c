@@ -4,6 +4,7 @@
 #include "match/remarks/statements.h"
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/announce.h"
 #include "store/progress.h"
 
 static void decide(Engine *engine, Report *report, Decision decision, const char *target)
@@ -88,7 +89,7 @@ void commands_run(Engine *engine, const char *report_id, const char *id, const c
     g_autoptr(Reply) reply = store_reply(engine->store, report_id);
     gboolean obeyed = obey(engine, report, reply, id, words + 1);
     if (!obeyed && !is_word(words[1], "help"))
-        g_message("%s: \"%s\" is not a command", report_id, line);
+        announce(engine->store, "%s: \"%s\" is not a command", report_id, line);
     g_autofree char *help = help_note(report_id);
     store_set_note(engine->store, help, obeyed || is_old(engine, report, id) ? NULL : "asked");
     if (!words[1] || is_word(words[1], "help"))

@@ -1,11 +1,11 @@
 #include "engine/dispatch.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "engine/actions/actions.h"
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/announce.h"
 
 enum {
     /* After a crash, a post that was on its way gets this long to land before the bot looks. */
@@ -86,15 +86,14 @@ static Dispatch *plan(Engine *engine, const Policy *policy, const OutboxItem *it
     return wanted ? g_steal_pointer(&dispatch) : NULL;
 }
 
-static void print_dry_run(const Dispatch *dispatch)
+static void print_dry_run(Engine *engine, const Dispatch *dispatch)
 {
     const CmAction *action = &dispatch->action;
     g_autofree char *destination = text_one_line(dispatch->item->destination, 300);
     const char *after_marker = action->text ? strchr(action->text, '\n') : NULL;
-    printf("Would %s %s%s%s%s\n\n", verbs[action->type].to_do, destination,
-           action->title ? ": " : "", action->title ? action->title : "",
-           after_marker ? after_marker : "");
-    fflush(stdout);
+    announce_output(engine->store, "Would %s %s%s%s%s\n\n", verbs[action->type].to_do, destination,
+                    action->title ? ": " : "", action->title ? action->title : "",
+                    after_marker ? after_marker : "");
 }
 
 void action_offer(Engine *engine, const Policy *policy, OutboxItem item)
@@ -109,7 +108,7 @@ void action_offer(Engine *engine, const Policy *policy, OutboxItem item)
     if (dispatch && dispatch->deed)
         deeds_add(engine->store, dispatch->deed, TRUE);
     if (dispatch)
-        print_dry_run(dispatch);
+        print_dry_run(engine, dispatch);
 }
 
 static gboolean over_cap(Engine *engine, const Policy *policy, const Dispatch *dispatch, gint64 now)
@@ -118,8 +117,9 @@ static gboolean over_cap(Engine *engine, const Policy *policy, const Dispatch *d
         outbox_posts_in_last_hour(engine->store, policy->source, now) < policy->max_posts_per_hour)
         return FALSE;
     if (now - engine->cap_logged_at >= SECONDS_PER_HOUR) {
-        g_message("%s: the cap of %" G_GINT64_FORMAT " posts an hour is reached, so comments wait",
-                  policy->source, policy->max_posts_per_hour);
+        announce(engine->store,
+                 "%s: the cap of %" G_GINT64_FORMAT " posts an hour is reached, so comments wait",
+                 policy->source, policy->max_posts_per_hour);
         engine->cap_logged_at = now;
     }
     return TRUE;
@@ -197,15 +197,15 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
         store_set_note(store, key, until);
         if (done->cannot_be_repeated)
             deeds_remove(store, done->deed);
-        g_message("%s: posting waits for %" G_GINT64_FORMAT " s: %s", item->source, result->seconds,
-                  problem);
+        announce(store, "%s: posting waits for %" G_GINT64_FORMAT " s: %s", item->source,
+                 result->seconds, problem);
     } else if (result->outcome == CM_RETRY && !done->cannot_be_repeated) {
         gint64 pause = MAX(backoff_seconds(item->attempts + 1), result->seconds + 1);
         outbox_postpone(store, item->key, now + pause, problem);
-        g_warning("%s: cannot %s %s, and will try again: %s", item->source,
-                  done->action.marker && done->action.report ? "post on"
-                                                             : verbs[done->action.type].to_do,
-                  item->destination, problem);
+        announce_warning(
+            store, "%s: cannot %s %s, and will try again: %s", item->source,
+            done->action.marker && done->action.report ? "post on" : verbs[done->action.type].to_do,
+            item->destination, problem);
     } else {
         outbox_postpone(store, item->key, now + SECONDS_PER_HOUR, problem);
         queues_set_aside(store, item->source, item->destination, problem);
@@ -222,7 +222,8 @@ static Dispatch *after_answer(Engine *engine, const Dispatch *done, const Result
     gboolean searched = result->outcome == CM_DONE && is_search(done);
     gboolean acted = result->outcome == CM_DONE && !searched;
     if (acted)
-        g_message("%s: %s %s", item->source, verbs[done->action.type].done, item->destination);
+        announce(engine->store, "%s: %s %s", item->source, verbs[done->action.type].done,
+                 item->destination);
     if (acted && done->counts_toward_cap)
         outbox_count_post(engine->store, item->source, timestamp_now());
     if (done->deed && (acted || (searched && result->text)))

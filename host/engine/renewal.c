@@ -4,6 +4,7 @@
 
 #include "engine/meter.h"
 #include "model/text.h"
+#include "store/announce.h"
 #include "store/journal.h"
 #include "store/listings.h"
 
@@ -68,7 +69,7 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
         g_autofree char *id = listing_last_up_to(store, key);
         if (!id) {
             if (store_last_report_key(store))
-                g_message("every stored report has been extracted again");
+                announce(store, "every stored report has been extracted again");
             finish(engine, wanted);
             return FALSE;
         }

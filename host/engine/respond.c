@@ -1,11 +1,11 @@
 /* The posting policy: triages the pending reports, and prints or queues what is worth saying. */
 #include "engine/state.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "model/text.h"
 #include "model/timestamp.h"
+#include "store/announce.h"
 #include "store/journal.h"
 #include "store/recurrences.h"
 
@@ -57,9 +57,9 @@ static void print_comment(Engine *engine, const Policy *policy, const Report *re
     g_autofree char *title = redact(engine->redactor, report->title ? report->title : "");
     g_autofree char *line = text_one_line(title, 100);
     g_autofree char *id = text_one_line(report->id, 300);
-    printf("Would %s %s: %s%s\n\n", reply->printed ? "update the comment on" : "comment on", id,
-           line, strchr(text, '\n'));
-    fflush(stdout);
+    announce_output(engine->store, "Would %s %s: %s%s\n\n",
+                    reply->printed ? "update the comment on" : "comment on", id, line,
+                    strchr(text, '\n'));
     g_free(reply->printed);
     reply->printed = g_strdup(wording->digest);
     reply->recurred_at = wording->recurrences->total ? timestamp_now() : 0;

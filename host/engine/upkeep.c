@@ -2,6 +2,7 @@
 #include "engine/state.h"
 
 #include "model/timestamp.h"
+#include "store/announce.h"
 #include "store/journal.h"
 #include "store/listings.h"
 
@@ -28,8 +29,9 @@ void upkeep_expire_builds(Engine *engine)
         refresh_report(engine, ids->pdata[i], REFRESH_SILENT);
     }
     if (ids->len)
-        g_message("removed the text of %u builds older than %" G_GINT64_FORMAT " days", ids->len,
-                  days);
+        announce(engine->store,
+                 "removed the text of %u builds older than %" G_GINT64_FORMAT " days", ids->len,
+                 days);
     if (passes_expire(engine, before) || ids->len == BUILDS_PER_EXPIRY)
         engine->next_upkeep = 0;
     else if (!ids->len)

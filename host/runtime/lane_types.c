@@ -3,6 +3,7 @@
 #include "model/timestamp.h"
 #include "runtime/headers.h"
 #include "runtime/task.h"
+#include "store/announce.h"
 
 /* With the back-off, about four hours. */
 enum { MAX_ATTEMPTS = 32 };
@@ -21,16 +22,17 @@ static gint64 retry_time(const Result *result, int attempts)
     return again ? timestamp_now() + backoff_seconds(attempts + 1) : 0;
 }
 
-static void report_trouble(Engine *engine, const Lane *lane, const char *subject, gint64 retry,
+static void report_trouble(Store *store, const Lane *lane, const char *subject, gint64 retry,
                            int attempts)
 {
     const char *problem = result_cause(&lane->result);
     if (retry && attempts == 0)
-        g_warning("%s: %s will be tried again: %s", source_name(lane->source), subject, problem);
+        announce_warning(store, "%s: %s will be tried again: %s", source_name(lane->source),
+                         subject, problem);
     else if (!retry && lane->result.outcome == CM_GONE)
-        g_message("%s: %s is gone", source_name(lane->source), subject);
+        announce(store, "%s: %s is gone", source_name(lane->source), subject);
     else if (!retry && lane->result.outcome > CM_MORE)
-        queues_set_aside(engine_store(engine), source_name(lane->source), subject, problem);
+        queues_set_aside(store, source_name(lane->source), subject, problem);
 }
 
 static void begin_poll(Lane *lane)
@@ -73,8 +75,8 @@ static void *record_delivery(Engine *engine, Lane *lane)
     else
         deliveries_remove(store, delivery);
     if (delivery->requested && lane->result.outcome == CM_DONE && lane->result.text)
-        g_message("%s: %s", source_name(lane->source), lane->result.text);
-    report_trouble(engine, lane, "a webhook", retry, delivery->attempts);
+        announce(store, "%s: %s", source_name(lane->source), lane->result.text);
+    report_trouble(store, lane, "a webhook", retry, delivery->attempts);
     store_commit(store, &lane->error);
     return NULL;
 }
@@ -103,7 +105,7 @@ static void *record_link(Engine *engine, Lane *lane)
         links_postpone(store, link, retry);
     else
         engine_finish_link(engine, source_name(lane->source), link);
-    report_trouble(engine, lane, link->url, retry, link->attempts);
+    report_trouble(store, lane, link->url, retry, link->attempts);
     store_commit(store, &lane->error);
     return NULL;
 }

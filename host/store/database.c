@@ -25,7 +25,13 @@ struct Store {
     gint64 changes_at_begin;
     GHashTable *idle_statements; /* by the address of their SQL */
     GError *failure;
+    GQueue announcements;
 };
+
+typedef struct {
+    void (*say)(const char *text);
+    char *text;
+} Announcement;
 
 struct Rows {
     Store *store;
@@ -43,6 +49,16 @@ static void note_failure(Store *store)
         fail(&store->failure, ERROR_STORAGE, "%s: %s%s%s", store->path ? store->path : "database",
              sqlite3_errmsg(store->connection), code == SQLITE_IOERR ? ": " : "",
              code == SQLITE_IOERR ? g_strerror(cause) : "");
+}
+
+static void end_announcements(Store *store, gboolean committed)
+{
+    while (store->announcements.length) {
+        g_autofree Announcement *announcement = g_queue_pop_head(&store->announcements);
+        if (committed)
+            announcement->say(announcement->text);
+        g_free(announcement->text);
+    }
 }
 
 static void finalise(void *statement)
@@ -142,6 +158,7 @@ void store_close(Store *store)
 {
     if (!store)
         return;
+    end_announcements(store, FALSE);
     g_hash_table_unref(store->idle_statements);
     sqlite3_close(store->connection);
     if (store->lock >= 0)
@@ -205,8 +222,18 @@ void store_begin_durable(Store *store)
     store_begin(store);
 }
 
+void store_after_commit(Store *store, void (*say)(const char *text), char *text)
+{
+    Announcement *announcement = g_new(Announcement, 1);
+    *announcement = (Announcement){say, text};
+    g_queue_push_tail(&store->announcements, announcement);
+    if (sqlite3_get_autocommit(store->connection))
+        end_announcements(store, !store->failure);
+}
+
 void store_rollback(Store *store)
 {
+    end_announcements(store, FALSE);
     if (!sqlite3_get_autocommit(store->connection))
         sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
     if (store->durable)
@@ -219,6 +246,7 @@ gboolean store_commit(Store *store, GError **error)
     store_run(store, "COMMIT", "");
     if (!store->failure && sqlite3_total_changes64(store->connection) > store->changes_at_begin)
         store->unwritable = FALSE;
+    end_announcements(store, !store->failure);
     store_rollback(store);
     return store_check(store, error);
 }

@@ -42,6 +42,8 @@ void store_end_bulk(Store *store);
 /* Rolls back instead if a statement failed. */
 gboolean store_commit(Store *store, GError **error);
 void store_rollback(Store *store);
+/* Calls `say` once the open transaction has committed, or now if none is open. Takes the text. */
+void store_after_commit(Store *store, void (*say)(const char *text), char *text);
 gboolean store_check(Store *store, GError **error);
 /* Empties the write-ahead log, which may still hold deleted text. */
 void store_truncate_log(Store *store);

@@ -1,4 +1,5 @@
 host_sources += files(
+  'announce.c',
   'backlog.c',
   'corrections.c',
   'database.c',

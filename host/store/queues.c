@@ -1,6 +1,7 @@
 #include "store/queues.h"
 
 #include "model/timestamp.h"
+#include "store/announce.h"
 
 enum { SET_ASIDE_ROWS = 1000, SET_ASIDE_DAYS = 7 };
 
@@ -140,7 +141,7 @@ void queues_set_aside(Store *store, const char *source, const char *subject, con
         store_text(store, "SELECT problem FROM set_aside WHERE source = ? AND subject = ?", "ss",
                    source, subject);
     if (g_strcmp0(before, problem) != 0)
-        g_warning("%s: %s is set aside: %s", source, subject, problem);
+        announce_warning(store, "%s: %s is set aside: %s", source, subject, problem);
     store_run(store, "REPLACE INTO set_aside VALUES (?, ?, ?, ?)", "ssis", source, subject,
               timestamp_now(), problem);
     store_run(store, "DELETE FROM set_aside WHERE rowid <= ?", "i",

@@ -260,3 +260,14 @@ def test_extracting_again_keeps_a_plugins_own_signatures(bot, feed):
     signatures = {found["format"]: found for found in bot.reports()["lab/1"]["signatures"]}
     assert own.items() <= signatures["sensor"].items()
     assert signatures["hotspot"]["frames"][0] == "WarmTable::find_hot"
+
+
+def test_a_dry_run_that_is_rolled_back_is_not_printed(bot, github, repository):
+    github.configure(bot)
+    bot.run("sync")
+    repository.open_issue("It crashes", crash("Known", 1))
+    sql(bot.database, "CREATE TRIGGER refuse BEFORE INSERT ON replies WHEN new.printed NOT NULL"
+                      " BEGIN SELECT RAISE(ABORT, 'no room'); END")
+    assert "Would" not in bot.run("sync", status=1).stdout
+    sql(bot.database, "DROP TRIGGER refuse")
+    assert bot.run("sync").stdout.count("Would comment on acme/vm#2") == 1

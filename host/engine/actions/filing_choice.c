@@ -2,6 +2,7 @@
 #include "engine/actions/actions.h"
 
 #include "model/timestamp.h"
+#include "store/announce.h"
 #include "store/failures.h"
 #include "store/filings.h"
 #include "store/runs.h"
@@ -111,9 +112,9 @@ static gboolean is_over_cap(Engine *engine, const Filing *filing, gint64 now)
     if (filings_count_issues(engine->store, filing->project, now - SECONDS_PER_DAY) < cap)
         return FALSE;
     if (!filing->due_at)
-        g_message("%s: the cap of %" G_GINT64_FORMAT
-                  " issues a day is reached, so failure %s waits",
-                  filing->source, cap, filing->failure);
+        announce(engine->store,
+                 "%s: the cap of %" G_GINT64_FORMAT " issues a day is reached, so failure %s waits",
+                 filing->source, cap, filing->failure);
     return TRUE;
 }
 
