@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "model/text.h"
 #include "runtime/bot.h"
+#include "runtime/paths.h"
 #include "runtime/settings.h"
 #include "store/schema.h"
 
@@ -38,6 +39,9 @@ gboolean command_check(Invocation *invocation, GError **error)
         {0},
     };
     if (!invocation_parse(invocation, options, 0, 0, error))
+        return FALSE;
+    g_autofree char *shipped = paths_data(".");
+    if (!rules_check_shipped(shipped, error))
         return FALSE;
     const char *database = invocation_database(invocation, error);
     g_autoptr(Bot) bot =

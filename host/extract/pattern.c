@@ -8,15 +8,26 @@
 
 enum { MATCH_LIMIT = 1000000, STEPS_OF_A_SEARCH = 1000000, BYTES_PER_STEP = 4 };
 
+/* Machine code costs more than a few searches save, so the first are interpreted. Only easy ones
+ * are, since the two engines give up at different points and must agree. */
+enum { EASY_SEARCHES = 24, EASY_BYTES = 512, EASY_MATCH_LIMIT = 4000, EASY_DEPTH_LIMIT = 100 };
+
 typedef struct {
     pcre2_match_data *data;
     pcre2_match_context *context;
+    pcre2_match_context *easy_context;
     gboolean gave_up;
     gint64 allowance;
     gint64 steps; /* of the search under way */
     gsize position;
     const char *too_costly;
 } Scratch;
+
+typedef struct {
+    pcre2_code *code;
+    pcre2_code *machine_code; /* a copy, made once the pattern has proved busy */
+    int searches;             /* without machine code */
+} Compiled;
 
 /* PCRE2's own match limit starts afresh at each position of a line, so it bounds too little. */
 static int count_step(pcre2_callout_block *callout, void *context)
@@ -35,6 +46,7 @@ static void scratch_free(void *pointer)
     Scratch *scratch = pointer;
     pcre2_match_data_free(scratch->data);
     pcre2_match_context_free(scratch->context);
+    pcre2_match_context_free(scratch->easy_context);
     g_free(scratch);
 }
 
@@ -48,6 +60,9 @@ static Scratch *thread_scratch(void)
         scratch->context = pcre2_match_context_create(NULL);
         pcre2_set_callout(scratch->context, count_step, scratch);
         pcre2_set_match_limit(scratch->context, MATCH_LIMIT);
+        scratch->easy_context = pcre2_match_context_create(NULL);
+        pcre2_set_match_limit(scratch->easy_context, EASY_MATCH_LIMIT);
+        pcre2_set_depth_limit(scratch->easy_context, EASY_DEPTH_LIMIT);
         g_private_set(&key, scratch);
     }
     return scratch;
@@ -67,36 +82,62 @@ static pcre2_code *compile(const char *source, guint32 options, GError **error)
     return NULL;
 }
 
-static const pcre2_code *compile_once(Pattern *pattern)
+static Compiled *compiled_new(pcre2_code *code, int searches)
+{
+    return g_memdup2(&(Compiled){code, NULL, searches}, sizeof(Compiled));
+}
+
+static void compiled_free(Compiled *compiled)
+{
+    pcre2_code_free(compiled->code);
+    pcre2_code_free(compiled->machine_code);
+    g_free(compiled);
+}
+
+static Compiled *compile_once(Pattern *pattern)
 {
     g_autoptr(GError) error = NULL;
-    void *code = compile(pattern->source, 0, &error);
+    pcre2_code *code = compile(pattern->source, 0, &error);
     if (!code)
-        g_error("%s: %s", pattern->source, error->message);
+        g_warning("%s: %s", pattern->source, error->message);
+    Compiled *compiled = compiled_new(code ? code : compile("(*FAIL)", 0, NULL), 0);
+    if (!g_atomic_pointer_compare_and_exchange(&pattern->compiled, NULL, compiled))
+        compiled_free(compiled);
+    return g_atomic_pointer_get(&pattern->compiled);
+}
+
+static inline Compiled *compiled_of(Pattern *pattern)
+{
+    Compiled *compiled = g_atomic_pointer_get(&pattern->compiled);
+    return G_LIKELY(compiled) ? compiled : compile_once(pattern);
+}
+
+static const pcre2_code *make_machine_code(Compiled *compiled)
+{
+    pcre2_code *code = pcre2_code_copy(compiled->code);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-    if (!g_atomic_pointer_compare_and_exchange(&pattern->code, NULL, code))
+    if (!g_atomic_pointer_compare_and_exchange(&compiled->machine_code, NULL, code))
         pcre2_code_free(code);
-    return g_atomic_pointer_get(&pattern->code);
+    return g_atomic_pointer_get(&compiled->machine_code);
 }
 
-static inline const pcre2_code *code_of(Pattern *pattern)
+static inline const pcre2_code *machine_code_of(Compiled *compiled)
 {
-    const pcre2_code *code = g_atomic_pointer_get(&pattern->code);
-    return code ? code : compile_once(pattern);
+    const pcre2_code *code = g_atomic_pointer_get(&compiled->machine_code);
+    return G_LIKELY(code) ? code : make_machine_code(compiled);
 }
 
-Pattern *pattern_new(const char *source, gboolean counted, GError **error)
+Pattern *pattern_new(const char *source, PatternCare care, GError **error)
 {
-    pcre2_code *code = compile(source, counted ? PCRE2_AUTO_CALLOUT : 0, error);
-    if (!code)
+    gboolean counted = care == PATTERN_COUNTED;
+    pcre2_code *code = NULL;
+    if (care != PATTERN_TRUSTED &&
+        !(code = compile(source, counted ? PCRE2_AUTO_CALLOUT : 0, error)))
         return NULL;
-    /* Most shipped patterns are never used, so machine code for them can wait. */
-    if (counted)
-        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-    else
-        g_clear_pointer(&code, pcre2_code_free);
     Pattern *pattern = g_new(Pattern, 1);
-    *pattern = (Pattern){g_strdup(source), code};
+    /* The two engines count steps differently, so a counted pattern is never interpreted. */
+    *pattern =
+        (Pattern){g_strdup(source), code ? compiled_new(code, counted * EASY_SEARCHES) : NULL};
     return pattern;
 }
 
@@ -104,14 +145,14 @@ void pattern_free(Pattern *pattern)
 {
     if (!pattern)
         return;
-    pcre2_code_free(pattern->code);
+    g_clear_pointer(&pattern->compiled, compiled_free);
     g_free((char *)pattern->source);
     g_free(pattern);
 }
 
 const char *pattern_group_name(Pattern *pattern, int index, int *group)
 {
-    const pcre2_code *code = code_of(pattern);
+    const pcre2_code *code = compiled_of(pattern)->code;
     guint32 count = 0, size = 0;
     const guint8 *table = NULL;
     pcre2_pattern_info(code, PCRE2_INFO_NAMECOUNT, &count);
@@ -145,17 +186,36 @@ static Scratch *start_search(void)
     return scratch;
 }
 
+static inline gboolean may_interpret(Compiled *compiled, gsize length)
+{
+    return !g_atomic_pointer_get(&compiled->machine_code) && length <= EASY_BYTES &&
+           g_atomic_int_add(&compiled->searches, 1) < EASY_SEARCHES;
+}
+
+/* Returns what pcre2_match does. */
+static inline int search(Pattern *pattern, PCRE2_SPTR text, gsize length, gsize from,
+                         Scratch *scratch)
+{
+    Compiled *compiled = compiled_of(pattern);
+    if (G_UNLIKELY(may_interpret(compiled, length - from))) {
+        int count = pcre2_match(compiled->code, text, length, from, 0, scratch->data,
+                                scratch->easy_context);
+        if (count >= PCRE2_ERROR_NOMATCH)
+            return count;
+    }
+    const pcre2_code *code = machine_code_of(compiled);
+    int count = pcre2_jit_match(code, text, length, from, 0, scratch->data, scratch->context);
+    return G_LIKELY(count != PCRE2_ERROR_JIT_BADOPTION)
+               ? count
+               : pcre2_match(code, text, length, from, 0, scratch->data, scratch->context);
+}
+
 gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize from,
                          Groups *groups)
 {
     Scratch *scratch = start_search();
-    const pcre2_code *code = code_of(pattern);
     int count = from > length ? PCRE2_ERROR_NOMATCH
-                              : pcre2_jit_match(code, (PCRE2_SPTR)text, length, from, 0,
-                                                scratch->data, scratch->context);
-    if (G_UNLIKELY(count == PCRE2_ERROR_JIT_BADOPTION))
-        count =
-            pcre2_match(code, (PCRE2_SPTR)text, length, from, 0, scratch->data, scratch->context);
+                              : search(pattern, (PCRE2_SPTR)text, length, from, scratch);
     scratch->gave_up = count < PCRE2_ERROR_NOMATCH;
     if (scratch->gave_up && scratch->steps && !scratch->too_costly)
         scratch->too_costly = pattern->source;
@@ -186,11 +246,15 @@ gboolean pattern_gave_up(void)
 
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement)
 {
+    /* Most texts have nothing to replace, and a search is the quicker way to learn it. */
+    if (!pattern_find(pattern, text, NULL))
+        return g_strdup(text);
     Scratch *scratch = start_search();
+    const pcre2_code *code = machine_code_of(compiled_of(pattern));
     PCRE2_SIZE length = strlen(text) + 32;
     for (;;) {
         g_autofree char *result = g_malloc(length);
-        int count = pcre2_substitute(code_of(pattern), (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0,
+        int count = pcre2_substitute(code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0,
                                      PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH |
                                          PCRE2_SUBSTITUTE_UNSET_EMPTY,
                                      scratch->data, scratch->context, (PCRE2_SPTR)replacement,

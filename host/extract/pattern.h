@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *source;
-    void *code;
+    void *compiled;
 } Pattern;
 
 #define PATTERN(name, source) static Pattern name = {source, NULL}
@@ -26,9 +26,15 @@ gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize
 /* `replacement` may hold $1. The caller frees the result. */
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);
 
-/* A pattern that is not a constant, or NULL if it is wrong. The steps of a `counted` one come out
- * of its thread's allowance, and without them it matches nothing. */
-Pattern *pattern_new(const char *source, gboolean counted, GError **error);
+typedef enum {
+    PATTERN_TRUSTED, /* not compiled until it is used; a wrong one then warns, and matches nothing
+                      */
+    PATTERN_CHECKED,
+    PATTERN_COUNTED, /* checked, and it matches nothing once its thread's allowance is spent */
+} PatternCare;
+
+/* A pattern that is not a constant, or NULL if it is found to be wrong. */
+Pattern *pattern_new(const char *source, PatternCare care, GError **error);
 void pattern_free(Pattern *pattern);
 /* The name of a pattern's named group at `index`, whose number is put in `group`. NULL past them.
  */

@@ -16,7 +16,7 @@ gboolean rule_line_fail(const RuleLine *line, GError **error, const char *format
 
 Pattern *rule_line_pattern(const RuleLine *line, const char *source, GError **error)
 {
-    Pattern *pattern = pattern_new(source, line->own, error);
+    Pattern *pattern = pattern_new(source, line->care, error);
     if (!pattern)
         g_prefix_error(error, "%s:%u: ", line->path, line->number);
     return pattern;
@@ -42,7 +42,10 @@ static gboolean read_file(const char *path, gboolean own, const RuleReader *read
     gsize length = 0;
     if (!g_file_get_contents(path, &text, &length, error))
         return FALSE;
-    RuleLine line = {.path = path, .number = 1, .own = own};
+    RuleLine line = {.path = path,
+                     .number = 1,
+                     .own = own,
+                     .care = own ? PATTERN_COUNTED : reader->shipped_care};
     if (!g_utf8_validate_len(text, length, NULL))
         return rule_line_fail(&line, error, NOT_UTF8);
     for (char *next = (char *)text_after_byte_order_mark(text); *next; line.number++) {

@@ -7,6 +7,7 @@ typedef struct {
     const char *path;
     guint number;
     gboolean own; /* from the user's files, and not the shipped ones */
+    PatternCare care;
     const char *keyword;
     const char *value; /* may be empty */
 } RuleLine;
@@ -15,6 +16,7 @@ typedef struct {
     gboolean (*read_line)(void *context, const RuleLine *line, GError **error);
     gboolean (*end_file)(void *context, GError **error);
     void *context;
+    PatternCare shipped_care;
 } RuleReader;
 
 /* Reads a file, or a folder's *.rules and *.format files by name. Those of a shipped folder's

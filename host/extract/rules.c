@@ -77,7 +77,7 @@ static gboolean matches_part(RuleKind kind)
 
 static gboolean add_rule(Rules *rules, const RuleLine *line, GError **error)
 {
-    PATTERN(form, "^(.*?)(?:\\s+=>\\s*(.*))?$");
+    PATTERN(form, "^((?:\\S++|\\s++(?!=>))*+)(?:\\s+=>\\s*(.*))?$");
     int kind = rule_word_place(line->keyword, keywords);
     Groups parts;
     if (kind < 0)
@@ -145,13 +145,13 @@ static gboolean combine(Rules *rules, RuleKind kind, gboolean own, GError **erro
     g_autofree char *source =
         g_strdup_printf("%s(?|%s)", matches_part(kind) ? "" : "^", branches->str + 1);
     Pattern **any = own ? &rules->own[kind] : &rules->shipped[kind];
-    *any = pattern_new(source, own, error);
+    *any = pattern_new(source, own ? PATTERN_COUNTED : PATTERN_TRUSTED, error);
     if (!*any)
         g_prefix_error(error, "the %s rules together: ", keywords[kind]);
     return *any != NULL;
 }
 
-Rules *rules_load(const char *shipped, const char *const *own, GError **error)
+static Rules *load(const char *shipped, PatternCare care, const char *const *own, GError **error)
 {
     static const char *const folders[] = {"rules", "formats", "hints"};
     g_autoptr(Rules) rules = g_atomic_rc_box_new0(Rules);
@@ -163,7 +163,7 @@ Rules *rules_load(const char *shipped, const char *const *own, GError **error)
     rules->hints = hints_new();
     rules->checksum = g_checksum_new(G_CHECKSUM_SHA1);
     g_checksum_update(rules->checksum, (const guchar *)G_STRINGIFY(FINGERPRINT_VERSION), -1);
-    const RuleReader reader = {read_line, end_file, rules};
+    const RuleReader reader = {read_line, end_file, rules, care};
     for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *folder = g_build_filename(shipped, folders[i], NULL);
         if (!rule_files_read(folder, FALSE, &reader, error))
@@ -179,6 +179,17 @@ Rules *rules_load(const char *shipped, const char *const *own, GError **error)
                                       detail_rules_triggers(hints_detail_rules(rules->hints)));
     rules->digest = g_checksum_get_string(rules->checksum);
     return g_steal_pointer(&rules);
+}
+
+Rules *rules_load(const char *shipped, const char *const *own, GError **error)
+{
+    return load(shipped, PATTERN_TRUSTED, own, error);
+}
+
+gboolean rules_check_shipped(const char *shipped, GError **error)
+{
+    g_autoptr(Rules) rules = load(shipped, PATTERN_CHECKED, NULL, error);
+    return rules != NULL;
 }
 
 const char *rules_digest(const Rules *rules)
@@ -224,8 +235,6 @@ char *rules_rename(const Rules *rules, char *name)
         return name;
     for (guint i = 0; i < rules->lists[RULE_RENAME]->len; i++) {
         Rule *rule = rules->lists[RULE_RENAME]->pdata[i];
-        if (!pattern_find(rule->pattern, name, NULL))
-            continue;
         g_autofree char *old = name;
         name = pattern_replace(rule->pattern, old, rule->value);
     }

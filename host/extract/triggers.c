@@ -101,9 +101,11 @@ void triggers_add(Triggers *triggers, const char *literal, guint owner)
     g_assert(length >= SHORTEST_TRIGGER);
     for (int parity = 0; parity < STEP && parity + GRAM <= length; parity++) {
         int best = parity;
-        for (int at = parity; at + GRAM <= length; at += STEP)
-            if (gram_rarity(literal + at) > gram_rarity(literal + best))
-                best = at;
+        for (int at = parity, rarest = -1; at + GRAM <= length; at += STEP) {
+            int rarity = gram_rarity(literal + at);
+            best = rarity > rarest ? at : best;
+            rarest = MAX(rarity, rarest);
+        }
         file_entry(triggers, literal + best, (Entry){literal, 0, length, best, 0, owner});
     }
     /* The shortest has no four bytes at an odd place, so it is filed with each that may follow. */

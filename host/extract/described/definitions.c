@@ -30,6 +30,7 @@ char *definitions_expand(const Definitions *definitions, const RuleLine *line, c
         if (!length || at[length + 1] != '}') {
             /* An escape may have braces of its own, as \p{L} has. */
             gsize plain = *at == '\\' && at[1] ? 2 + (strchr("pPx", at[1]) && at[2]) : 1;
+            plain += strcspn(at + plain, "\\{");
             g_string_append_len(text, at, (gssize)plain);
             at += plain;
             continue;
@@ -40,11 +41,11 @@ char *definitions_expand(const Definitions *definitions, const RuleLine *line, c
             rule_line_fail(line, error, "{%s} is not defined above", name);
             return NULL;
         }
-        g_string_append_printf(text, "(?:%s)", definition);
+        g_string_append_c(g_string_append(g_string_append(text, "(?:"), definition), ')');
         at += length + 2;
     }
     if (text->len <= MAX_PATTERN_BYTES)
-        return g_strdup(text->str);
+        return g_string_free(g_steal_pointer(&text), FALSE);
     rule_line_fail(line, error, "the pattern is past the limit of %d bytes", MAX_PATTERN_BYTES);
     return NULL;
 }
