@@ -128,6 +128,7 @@ const CmHost *plugin_services(void)
         .submit = task_submit,
         .problem = set_problem,
         .extract_job = extraction_set_job,
+        .announce = task_announce,
     };
     return &services;
 }

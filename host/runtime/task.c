@@ -40,6 +40,11 @@ typedef struct {
     gboolean stored;
 } Submission;
 
+typedef struct {
+    CmTask *task;
+    char *line;
+} Announcement;
+
 CmTask *task_new(CmSource *source, const char *link, gboolean requested, TaskDone done,
                  void *context)
 {
@@ -248,4 +253,20 @@ void task_submit(CmTask *task, const char *events)
     task_hold(task);
     engine_thread_post(task->source->facilities->thread, JOB_IN_TURN, store_submission,
                        after_submission, submission);
+}
+
+static void say_if_stored(void *context)
+{
+    g_autofree Announcement *announcement = context;
+    g_autofree char *line = announcement->line;
+    const CmTask *task = announcement->task;
+    if (!task->cancelled && !task->storage_error)
+        g_message("%s: %s", source_name(task->source), line);
+}
+
+void task_announce(CmTask *task, const char *line)
+{
+    Announcement *announcement = g_new(Announcement, 1);
+    *announcement = (Announcement){task, g_strdup(line)};
+    task_own(task, announcement, say_if_stored);
 }

@@ -35,3 +35,4 @@ void task_finish(CmTask *task, CmOutcome outcome, const char *text, int64_t seco
 void task_after(CmTask *task, uint64_t milliseconds, CmCallback callback, void *context);
 void task_work(CmTask *task, CmCallback work, CmCallback done, void *context);
 void task_submit(CmTask *task, const char *events);
+void task_announce(CmTask *task, const char *line);

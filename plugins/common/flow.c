@@ -154,6 +154,15 @@ void flow_emit_backfill(Flow *flow, const char *project)
     flow_emit(flow, "backfill", event);
 }
 
+void flow_announce(Flow *flow, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    flow_core(flow)->site->host->announce(flow_core(flow)->task, line);
+}
+
 json_t *flow_cursor(Flow *flow, const char *key)
 {
     const FlowCore *core = flow_core(flow);

@@ -76,6 +76,8 @@ void flow_set_result(Flow *flow, CmOutcome outcome, const char *text);
 void flow_emit(Flow *flow, const char *type, json_t *event);
 /* Says that a project's history is loaded. */
 void flow_emit_backfill(Flow *flow, const char *project);
+/* Logs a line once what the flow has emitted is stored. */
+void flow_announce(Flow *flow, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A cursor as an object, to be changed in place. One that is left empty is removed. */
 json_t *flow_cursor(Flow *flow, const char *key);
 /* Schedules a step that submits what has been emitted and changed by then. */

@@ -86,8 +86,7 @@ static void remove_issue(Audit *audit, json_t *held)
 {
     const char *key = find_text(held, "key");
     if (key) {
-        site_log(audit->flow->core.site, CM_LOG_INFO, "%s was deleted or hidden, and is removed",
-                 key);
+        flow_announce(audit->flow, "%s was deleted or hidden, and is removed", key);
         flow_emit(audit->flow, "delete", json_pack("{ss}", "report", key));
     }
     json_object_clear(held);

@@ -122,6 +122,10 @@ static void submit(CmTask *task, const char *events)
         g_assert_true(json_is_string(json_object_get(json_array_get(list, i), "event")));
 }
 
+static void announce(CmTask *task, const char *line)
+{
+}
+
 static const CmHost host = {
     .log = log_nothing,
     .option_text = option_text,
@@ -138,6 +142,7 @@ static const CmHost host = {
     .request = request,
     .header = header,
     .submit = submit,
+    .announce = announce,
 };
 
 static void run_to_the_end(CmTask *task)

@@ -191,6 +191,8 @@ typedef struct {
     /* Before anything is fed: says that this is the main log of a run of `job`, and how that ended.
      * Pass no pull request's log as passed, since its author could hide a later failure. */
     void (*extract_job)(CmExtraction *extraction, const char *job, CmJobResult result);
+    /* Logs a line when the task has ended, if all that it submitted was stored. */
+    void (*announce)(CmTask *task, const char *line);
 } CmHost;
 
 typedef enum {

@@ -76,7 +76,7 @@ static void tell_progress(Flow *flow)
     if (!done && seconds_now() < github->progress_logged_at + LOG_INTERVAL_SECONDS)
         return;
     github->progress_logged_at = seconds_now();
-    github_log(github, CM_LOG_INFO, "backfill %s %s", done ? "done for" : "of", progress);
+    flow_announce(flow, "backfill %s %s", done ? "done for" : "of", progress);
 }
 
 void backfill_tell_pause(Flow *flow)
@@ -88,7 +88,7 @@ void backfill_tell_pause(Flow *flow)
         "%s; paused, to leave a fifth of the quota for live work, %s", progress, pause);
     github->site.host->status(github->site.source, "backfill", text);
     if (!github->pause_told)
-        github_log(github, CM_LOG_INFO, "backfill of %s", text);
+        flow_announce(flow, "backfill of %s", text);
     github->pause_told = TRUE;
 }
 

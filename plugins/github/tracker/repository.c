@@ -83,7 +83,7 @@ static void follow_rename(Flow *flow, const char *name, gint64 id)
     json_t *known = id ? flow_cursor(flow, key) : facts(flow);
     const char *previous = text_at(known, "name");
     if (*previous && !g_str_equal(previous, name)) {
-        github_log(flow->github, CM_LOG_INFO, "%s is now named %s", previous, name);
+        flow_announce(flow, "%s is now named %s", previous, name);
         flow_emit(flow, "rename", json_pack("{ssss}", "project", previous, "to", name));
     }
     set_text(known, "name", name);
