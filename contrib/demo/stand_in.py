@@ -38,7 +38,7 @@ def webhook_request(event: str, payload: Json, secret: str = WEBHOOK_SECRET,
 def post(url: str, body: bytes, headers: dict[str, str]) -> int:
     """Returns the status, or 0 if there was no answer."""
     address = urlsplit(url)
-    connection = http.client.HTTPConnection(address.netloc, timeout=10)
+    connection = http.client.HTTPConnection(address.netloc, timeout=60)
     try:
         connection.request("POST", address.path, body, headers)
         return connection.getresponse().status

@@ -30,9 +30,11 @@ class BotProcess:
 
     def __init__(self, program: Path, folder: Path, api: str, *repositories: str,
                  options: str = "") -> None:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        # A socket that never listens keeps the port from going to another program meanwhile.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{self.reservation.getsockname()[1]}"
         self.program, self.folder = program.resolve(), folder
         self.hook = f"http://{address}/hooks/hub"
         names = '", "'.join(repositories)

@@ -2,7 +2,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import urllib.error
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import wait_for
+from harness import PATIENCE, reserved_port, wait_for
 
 PROGRAM = Path(os.environ.get("CRASHMATCH_GITEA",
                               Path.home() / ".cache/crashmatch/gitea/bin/gitea"))
@@ -53,17 +52,10 @@ ALLOWED_HOST_LIST = loopback
 """
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 class Gitea:
     """Its users are `bot`, an administrator, `maintainer` and `reporter`."""
 
-    def __init__(self, folder):
-        port = free_port()
+    def __init__(self, folder, port):
         self.web = f"http://127.0.0.1:{port}"
         self.api = f"{self.web}/api/v1"
         self.process = None
@@ -98,7 +90,7 @@ class Gitea:
         with open(self.folder / "log.txt", "w") as log:
             self.process = subprocess.Popen([self.program, "web"], stdout=log, stderr=log,
                                             **self.how)
-        wait_for(self.is_up, "Gitea", seconds=90)
+        wait_for(self.is_up, "Gitea")
         for name in "maintainer", "reporter":
             self.call("POST", "/admin/users", username=name, password=PASSWORD,
                       email=f"{name}@example.invalid", must_change_password=False)
@@ -118,7 +110,7 @@ class Gitea:
     def send(self, method, path, body, content_type, who="bot"):
         request = urllib.request.Request(self.api + path, body, method=method, headers={
             "Authorization": f"Bearer {self.token}", "Content-Type": content_type, "Sudo": who})
-        with self.opener.open(request, timeout=30) as response:
+        with self.opener.open(request, timeout=PATIENCE) as response:
             return json.loads(response.read() or "null")
 
     def call(self, method, path, who="bot", **fields):
@@ -138,8 +130,8 @@ def gitea():
     if not PROGRAM.exists():
         pytest.skip(f"Gitea is not at {PROGRAM}: run contrib/install-packages --check, "
                     "or set CRASHMATCH_GITEA")
-    with tempfile.TemporaryDirectory(prefix="crashmatch-gitea-") as folder:
-        server = Gitea(Path(folder))
+    with tempfile.TemporaryDirectory(prefix="crashmatch-gitea-") as folder, reserved_port() as port:
+        server = Gitea(Path(folder), port)
         try:
             server.start()
             yield server

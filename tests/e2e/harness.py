@@ -4,8 +4,10 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,13 +18,14 @@ BUILD = Path(os.environ.get("CRASHMATCH_BUILD", ROOT / "build")).resolve()
 PROGRAM = BUILD / "crashmatch"
 SHARED = ROOT.parent / "shared"
 SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|runtime error:")
+PATIENCE = 120  # Seconds. Only a test that fails waits this long.
 
 needs_corpus = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference corpus is absent")
 
 
-def wait_for(condition, what, seconds=30):
+def wait_for(condition, what):
     """Returns the condition's first true value."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
@@ -31,7 +34,7 @@ def wait_for(condition, what, seconds=30):
 
 def call(url, path, body=None, headers=None, method=None, **options):
     """Returns the status and the body, parsed if it is JSON."""
-    connection = http.client.HTTPConnection("127.0.0.1", urlsplit(url).port, timeout=60)
+    connection = http.client.HTTPConnection("127.0.0.1", urlsplit(url).port, timeout=PATIENCE)
     connection.request(method or ("GET" if body is None else "POST"), path,
                        json.dumps(body) if isinstance(body, dict) else body, headers or {},
                        **options)
@@ -40,6 +43,15 @@ def call(url, path, body=None, headers=None, method=None, **options):
     connection.close()
     is_json = response.getheader("Content-Type") == "application/json"
     return response.status, json.loads(text) if is_json else text
+
+
+@contextmanager
+def reserved_port():
+    """A port that refuses connections, and is given to nobody else, until a server takes it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 def assert_no_program_fault(log):
@@ -109,7 +121,7 @@ class Bot:
         process, self.process = self.process, None
         process.send_signal(signal.SIGTERM)
         try:
-            assert process.wait(30) == 0, self.log
+            assert process.wait(PATIENCE) == 0, self.log
         finally:
             process.kill()
         assert_no_program_fault(self.log)

@@ -22,7 +22,7 @@ class Ci:
         self.bot, self.plugins, self.project = bot, plugins, project
         self.events = []
         self.count = 0
-        self.clock = time.time() + 60
+        self.clock = time.time() + 600
 
     def section(self, options=""):
         return (f'plugin_dir = "{self.plugins}"\n'

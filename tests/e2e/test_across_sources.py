@@ -7,7 +7,7 @@ import pytest
 
 from crashes import LINKING, LOOPS, MARKING, console, crash
 from github_fixture import LONG_AGO, await_comment, bot_comments
-from harness import Bot, wait_for
+from harness import PATIENCE, Bot, wait_for
 from mail_archives import DAY, Letter, mbox, quoted, section
 
 
@@ -45,7 +45,7 @@ def test_serve_follows_all_sources_through_a_reload(bot, github, repository, jen
 
     def slow_console():
         yield b"Started by timer\n"
-        released.wait(60)
+        released.wait(PATIENCE)
         yield crash(seed=3).encode()
 
     job = jenkins.job("Test_gc")

@@ -37,7 +37,7 @@ def test_the_health_check_fails_once_a_read_has(bot):
         bot.serve()
         assert call(bot.url, path, body)[0] >= 500
         wait_for(lambda: call(bot.url, "/healthz")[0] == 503, "the health check to fail")
-        assert "the database is damaged" in bot.log
+        bot.wait_for_log("the database is damaged")
         bot.stop()
 
 

@@ -185,7 +185,7 @@ def test_the_excerpt_is_of_its_own_failure_in_a_long_log(bot, github, repository
         log = log.join(["", crash("Known", seed, fenced=False) + "\n",
                         crash("Fresh", seed, fenced=False) + "\n", ""])
         repository.commits.add("A change")
-        github.actions.run(repository, [Job("linux", log)], at=time.time() + 10 * seed)
+        github.actions.run(repository, [Job("linux", log)], at=time.time() + 600 + seed)
     bot.run("sync")
     (issue,) = filed_issues(repository)
     excerpt = issue["body"].split("```")[1]

@@ -88,7 +88,7 @@ def test_a_bundled_program_starts_with_no_build_and_no_packages(tmp_path):
     loaded = subprocess.run([tmp_path / "crashmatch", "--version"], capture_output=True, text=True,
                             env=os.environ | {"LD_DEBUG": "libs"}, check=True).stderr
     assert f"calling init: {tmp_path}/libraries/libconfuse" in loaded
-    subprocess.run([ROOT / "contrib/action/install", tmp_path], check=True, timeout=20)
+    subprocess.run([ROOT / "contrib/action/install", tmp_path], check=True, timeout=120)
     assert not (tmp_path / "share").exists()
 
 

@@ -27,7 +27,9 @@ def follow(request, bot, github):
 
 
 def stored_bytes(bot):
-    return b"".join(path.read_bytes() for path in bot.folder.glob("crashmatch.db*"))
+    """The write-ahead log comes first, since a running bot moves its pages to the database."""
+    paths = [bot.folder / f"crashmatch.db{ending}" for ending in ("-wal", "", ".index")]
+    return b"".join(path.read_bytes() for path in paths if path.exists())
 
 
 def test_deleted_text_leaves_the_store(bot, repository, follow):

@@ -9,7 +9,7 @@ import pytest
 
 from github_fixture import (LONG_AGO, MARKER, GitHub, await_comment, bot_comments, crash,
                             links, post, refusal, settle, webhook_request)
-from harness import SHARED, needs_corpus, wait_for
+from harness import SHARED, needs_corpus, reserved_port, wait_for
 
 CREATE = "POST .*/comments$"
 
@@ -226,13 +226,14 @@ def test_writes_are_spaced(bot, github, repository):
 
 
 def test_an_unreachable_server_is_retried(bot):
-    absent = GitHub()
-    absent.create("acme/vm")
-    absent.configure(bot, "poll_seconds = 1")
-    absent.close()
-    bot.serve()
-    bot.wait_for_log("cannot reach")
-    github = GitHub(absent.server_address[1])
+    with reserved_port() as port:
+        absent = GitHub(port)
+        absent.create("acme/vm")
+        absent.configure(bot, "poll_seconds = 1")
+        absent.close()
+        bot.serve()
+        bot.wait_for_log("cannot reach")
+        github = GitHub(port)
     try:
         github.create("acme/vm").open_issue("Filed meanwhile")
         wait_for(lambda: "acme/vm#1" in bot.reports(), "the issue")

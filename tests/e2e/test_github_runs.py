@@ -224,7 +224,7 @@ def test_the_history_goes_back_run_days_and_is_backlog(bot, github, repository):
     github.rest.max_page_size = 30
     for hours in range(90, 0, -1):
         github.actions.run(repository, [failing() if hours == 5 else Job("linux")],
-                           at=time.time() - hours * HOUR + 30)
+                           at=time.time() - (hours - 0.5) * HOUR)
     github.configure(bot, 'workflows = {"ci.yml"}\nrun_days = 2\npost = true\nfile_issues = true')
     assert "48 workflow runs" in bot.run("sync").stderr
     assert len(builds(bot)) == len(github.seen("/jobs$")) == 48 and not github.writes()

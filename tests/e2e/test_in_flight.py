@@ -1,10 +1,11 @@
 """Things that happen while a post is on its way, or faster than the bot can post."""
 import sqlite3
 import threading
+import time
 from contextlib import closing, contextmanager
 
 from github_fixture import LONG_AGO, await_comment, bot_comments, crash, links, refusal
-from harness import wait_for
+from harness import PATIENCE, wait_for
 
 
 def count(bot, rows, *values):
@@ -25,12 +26,12 @@ def posting(github, repository, acted):
     def hold(request):
         answer = github.answer_normally(request) if acted else None
         arrived.set()
-        release.wait(30)
+        release.wait(PATIENCE)
         return answer or github.answer_normally(request)
 
     github.fault(f"POST .*/issues/{repository.last_number + 1}/comments", hold)
     number = repository.open_issue("It crashed", crash("Known", 1))
-    assert arrived.wait(30)
+    assert arrived.wait(PATIENCE)
     try:
         yield number
     finally:
@@ -65,17 +66,20 @@ def test_what_changes_during_a_post_loses_no_comment(bot, github, repository):
 
 
 def test_a_long_thread_is_read_once_for_a_run_of_comments(bot, github, repository):
-    """Each time that a thread is read, the fact of its edited first comment is replaced."""
+    """Each time that a thread is read, the fact of its edited first comment is replaced. It is
+    read at most twice a second."""
     number = repository.open_issue("It crashed", "The trace follows.", at=LONG_AGO)
     first, *_ = [repository.comment(number, f"Me too, {each}.", at=LONG_AGO) for each in range(40)]
     github.configure(bot, "post = true")
     github.serve(bot)
+    started = time.monotonic()
     for edit in range(60):
         repository.edit_comment(first, crash(f"Draft{edit}"))
     repository.edit_comment(first, crash("Known", 1))
     repository.comment(number, "/crashmatch", "maintainer")
     assert links(await_comment(repository, number, "#1"), repository, 1)
-    assert count(bot, "facts WHERE slot LIKE ?", f"%{first}") < 45
+    readings = count(bot, "facts WHERE slot LIKE ?", f"%{first}")
+    assert readings <= 3 + 2 * (time.monotonic() - started)
 
 
 def test_a_refused_label_is_tried_again(bot, github, repository):

@@ -69,7 +69,7 @@ def test_serve_answers_as_replay_does_and_survives_a_kill(bot, github):
     repository = github.create("acme/vm")
     repository.permissions.update({report["assignees"][0]: "write" for report in reports})
     repository.load(backlog)
-    github.configure(bot)
+    github.configure(bot, "poll_seconds = 3600")
     github.serve(bot)
     served = [file_live(bot, repository, report, now + (number + 1) * HOUR)
               for number, report in enumerate(live)]

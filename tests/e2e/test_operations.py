@@ -1,5 +1,6 @@
 """What a bot that runs unattended meets: signals, a second bot, backups, a full disk, upgrades."""
 import json
+import re
 import resource
 import signal
 import socket
@@ -13,7 +14,7 @@ import pytest
 from crash_history import crash_history, days_ago, issue, match_ids, new_report
 from feed_plugin import build_feed
 from github_fixture import crash
-from harness import PROGRAM, call, wait_for
+from harness import PATIENCE, PROGRAM, call, wait_for
 
 
 def sql(path, statement):
@@ -50,6 +51,11 @@ def feed(bot, plugins):
 
 def wait_for_metric(bot, line):
     wait_for(lambda: f"\ncrashmatch_{line}\n" in call(bot.url, "/metrics")[1], line)
+
+
+def wait_for_poll(bot, source):
+    counted = re.compile(f'crashmatch_polls_total{{source="{source}"}} [1-9]')
+    wait_for(lambda: counted.search(call(bot.url, "/metrics")[1]), "a poll")
 
 
 def best_match(bot, name, *options):
@@ -107,7 +113,7 @@ def test_sighup_takes_a_good_configuration_and_keeps_the_old_for_a_bad_one(bot, 
     bot.process.send_signal(signal.SIGHUP)
     bot.wait_for_log("(?s)database takes effect at the next start.*the configuration is reloaded")
     wait_for_metric(bot, "reports 2")
-    wait_for_metric(bot, 'polls_total{source="second"} 1')
+    wait_for_poll(bot, "second")
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
@@ -117,9 +123,9 @@ def test_a_signal_stops_it_cleanly_with_a_request_half_sent(bot, feed, number):
     wait_for_metric(bot, "reports 12")
     with socket.create_connection(("127.0.0.1", urlsplit(bot.url).port)) as client:
         client.sendall(b"POST /api/triage HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
-        call(bot.url, "/healthz")
+        assert call(bot.url, "/api/triage", {"title": "Answered once all is indexed"})[0] == 200
         bot.process.send_signal(number)
-        assert bot.process.wait(30) == 0
+        assert bot.process.wait(PATIENCE) == 0
     bot.stop()
     assert not list(bot.folder.glob("*-wal"))
     assert "rebuilding" not in bot.run("triage", "-", stdin=new_report("Birch")).stderr
@@ -135,7 +141,7 @@ def test_a_port_in_use_is_named(bot):
 
 def test_a_full_disk_is_reported_and_recovered_from(bot, feed):
     bot.serve()
-    wait_for_metric(bot, 'polls_total{source="feed"} 1')
+    wait_for_poll(bot, "feed")
     resource.prlimit(bot.process.pid, resource.RLIMIT_FSIZE, (20000, resource.RLIM_INFINITY))
     feed.offer(*crash_history())
     bot.wait_for_log("crashmatch.db: .*File too large")

@@ -24,7 +24,7 @@ def red_pull(bot, github, repository):
 
     def run_jobs(*jobs, **options):
         number = repository.open_pull("Tune the loops", ["opto/loops.cpp"], **options)
-        return github.actions.run(repository, jobs, pull=number, at=time.time() + 5)
+        return github.actions.run(repository, jobs, pull=number, at=time.time() + 600)
     return run_jobs
 
 

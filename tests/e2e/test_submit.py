@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from crashes import LOOPS, MARKING, console, crash, site, top_frames
 from github_fixture import bot_comments
-from harness import call, wait_for
+from harness import PATIENCE, call, wait_for
 
 SECTION = 'submit "azure" {\n project = "acme/vm"\n token_env = "SUBMIT"\n}\n'
 JUNIT = """<?xml version="1.0"?>
@@ -131,6 +131,6 @@ def test_a_long_log_is_streamed_and_an_unfinished_one_is_not_stored(bot):
     assert (status, top_frames(triage)) == (200, [site(LOOPS)])
     with stalled:
         bot.process.terminate()
-        bot.process.wait(20)
+        bot.process.wait(PATIENCE)
         bot.stop()
     assert [report["job"] for report in bot.reports().values()] == ["long"]

@@ -15,7 +15,7 @@ from harness import wait_for
 
 @pytest.fixture
 def running(bot, github, repository):
-    github.configure(bot, "post = true\npoll_seconds = 1", more="timeout_seconds = 1")
+    github.configure(bot, "post = true\npoll_seconds = 1")
     github.serve(bot)
     return bot
 
@@ -55,7 +55,9 @@ def test_a_disk_that_fills_during_a_post_repeats_nothing(running, github, reposi
     assert len(bot_comments(repository, number)) == 1
 
 
-def test_a_stalled_connection_is_given_up_and_holds_up_no_webhook(running, github, repository):
+def test_a_stalled_connection_is_given_up_and_holds_up_no_webhook(bot, github, repository):
+    github.configure(bot, "post = true\npoll_seconds = 1", more="timeout_seconds = 1")
+    github.serve(bot)
     stalled, released = threading.Event(), threading.Event()
 
     def stall(request):
@@ -65,11 +67,11 @@ def test_a_stalled_connection_is_given_up_and_holds_up_no_webhook(running, githu
     try:
         wait_for(stalled.is_set, "a poll")
         await_comment(repository, repository.open_issue("Again", crash("Known", 1)))
-        running.wait_for_log("cannot reach .*/issues.*; it will be tried again")
+        bot.wait_for_log("cannot reach .*/issues.*; it will be tried again")
     finally:
         github.faults.clear()
         released.set()
-    running.wait_for_log("polling works again")
+    bot.wait_for_log("polling works again")
 
 
 def test_a_report_that_cannot_be_read_is_set_aside(bot, github, repository):
