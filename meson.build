@@ -19,7 +19,10 @@ if get_option('b_sanitize') == 'thread'
   subdir('tests/tsan')
 endif
 
-crashmatch = executable('crashmatch', cli_sources, dependencies: host, install: true)
+# The sanitizers bring an allocator of their own.
+allocator = get_option('b_sanitize') == 'none' ? compiler.find_library('mimalloc') : []
+crashmatch = executable('crashmatch', cli_sources, dependencies: [allocator, host],
+  link_args: '-Wl,--undefined=mi_malloc', install: true)
 
 subdir('plugins')
 subdir('config')

@@ -19,17 +19,17 @@ Matcher *matcher_new(Weights *weights)
         .totals = {.posting_depth = DEFAULT_POSTING_DEPTH, .scan_budget = DEFAULT_SCAN_BUDGET},
         .path_of_file = table_new(),
         .term_numbers = table_new(),
-        .terms = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Term)), 1),
-        .answers = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Answer)), 1),
+        .terms = array_new(sizeof(Term), 1),
+        .answers = array_new(sizeof(Answer), 1),
         .lists = pool_new(),
         .texts = pool_new(),
         .outcomes = pool_new(),
         .classifier_rows = table_new(),
         .classifier = pool_new(),
-        .fixes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Fix)), 1),
+        .fixes = array_new(sizeof(Fix), 1),
         .fix_of_issue = table_new(),
         .fix_of_change = table_new(),
-        .places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(List)), 1),
+        .places = array_new(sizeof(List), 1),
         .place_numbers = table_new(),
         .weights = weights_ref(weights),
         .project_rules =
@@ -58,14 +58,29 @@ GPtrArray *matcher_arrays(const Matcher *matcher)
         registry_arrays(registries[i], arrays);
     catalogue_arrays(&matcher->catalogue, arrays);
     commit_graph_arrays(&matcher->graph, arrays);
-    GArray *others[] = {matcher->path_of_file, matcher->term_numbers, matcher->terms,
-                        matcher->answers,      matcher->lists,        matcher->texts,
-                        matcher->outcomes,     matcher->classifier,   matcher->classifier_rows,
-                        matcher->fixes,        matcher->fix_of_issue, matcher->fix_of_change,
-                        matcher->places,       matcher->place_numbers};
+    Array *others[] = {matcher->path_of_file, matcher->term_numbers, matcher->terms,
+                       matcher->answers,      matcher->lists,        matcher->texts,
+                       matcher->outcomes,     matcher->classifier,   matcher->classifier_rows,
+                       matcher->fixes,        matcher->fix_of_issue, matcher->fix_of_change,
+                       matcher->places,       matcher->place_numbers};
     for (gsize i = 0; i < G_N_ELEMENTS(others); i++)
         g_ptr_array_add(arrays, others[i]);
     return arrays;
+}
+
+Matcher *matcher_copy(const Matcher *matcher)
+{
+    Matcher *copy = matcher_new(matcher->weights);
+    g_autoptr(GPtrArray) from = matcher_arrays(matcher);
+    g_autoptr(GPtrArray) to = matcher_arrays(copy);
+    for (guint i = 0; i < from->len; i++) {
+        const Array *array = from->pdata[i];
+        array_append(array_resize(to->pdata[i], 0), array->data, array->len);
+    }
+    copy->totals = matcher->totals;
+    for (guint32 tracker = 1; tracker < copy->trackers.records->len; tracker++)
+        project_rules_refresh(copy, tracker);
+    return copy;
 }
 
 void matcher_free(Matcher *matcher)
@@ -73,7 +88,7 @@ void matcher_free(Matcher *matcher)
     if (!matcher)
         return;
     g_autoptr(GPtrArray) arrays = matcher_arrays(matcher);
-    g_ptr_array_set_free_func(arrays, (GDestroyNotify)g_array_unref);
+    g_ptr_array_set_free_func(arrays, (GDestroyNotify)array_free);
     weights_unref(matcher->weights);
     g_hash_table_unref(matcher->project_rules);
     scratch_free(matcher->scratch);

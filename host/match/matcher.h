@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Weights, weights_unref)
 enum { MATCHER_REHEARSALS = 1000 };
 
 Matcher *matcher_new(Weights *weights);
+/* The copy knows the same, and has no observer. */
+Matcher *matcher_copy(const Matcher *matcher);
 void matcher_free(Matcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matcher, matcher_free)
 

@@ -2,7 +2,6 @@
 
 #include "match/failures/changes.h"
 #include "match/state.h"
-#include "match/suggestions/project_rules.h"
 
 struct Replay {
     Matcher *matcher;
@@ -39,20 +38,11 @@ static char *recall_private_id(const char *report, guint32 fingerprint, void *fa
 /* Until now it would have learned just what the public one has. */
 static Matcher *private_matcher(Replay *replay)
 {
-    if (replay->private_matcher)
-        return replay->private_matcher;
-    Matcher *copy = replay->private_matcher = matcher_new(replay->matcher->weights);
-    g_autoptr(GPtrArray) from = matcher_arrays(replay->matcher);
-    g_autoptr(GPtrArray) to = matcher_arrays(copy);
-    for (guint i = 0; i < from->len; i++) {
-        const GArray *array = from->pdata[i];
-        g_array_append_vals(g_array_set_size(to->pdata[i], 0), array->data, array->len);
+    if (!replay->private_matcher) {
+        replay->private_matcher = matcher_copy(replay->matcher);
+        matcher_recall_ids(replay->private_matcher, recall_private_id, replay->failure_ids);
     }
-    copy->totals = replay->matcher->totals;
-    for (guint32 tracker = 1; tracker < copy->trackers.records->len; tracker++)
-        project_rules_refresh(copy, tracker);
-    matcher_recall_ids(copy, recall_private_id, replay->failure_ids);
-    return copy;
+    return replay->private_matcher;
 }
 
 static void learn(Replay *replay, const Fact *fact)

@@ -37,9 +37,9 @@ gboolean matcher_save(Matcher *matcher, SnapshotWriter write, void *context)
         return FALSE;
     g_autoptr(GPtrArray) arrays = matcher_arrays(matcher);
     for (guint i = 0; i < arrays->len; i++) {
-        GArray *array = arrays->pdata[i];
+        Array *array = arrays->pdata[i];
         if (!write(&array->len, sizeof array->len, context) ||
-            !write(array->data, (gsize)array->len * g_array_get_element_size(array), context))
+            !write(array->data, array_bytes(array), context))
             return FALSE;
     }
     return TRUE;
@@ -59,13 +59,12 @@ static gboolean read_state(Matcher *matcher, Cursor *cursor)
         return FALSE;
     g_autoptr(GPtrArray) arrays = matcher_arrays(matcher);
     for (guint i = 0; i < arrays->len; i++) {
-        GArray *array = arrays->pdata[i];
+        Array *array = arrays->pdata[i];
         guint length = 0;
         if (!take_into(cursor, &length, sizeof length) || !length)
             return FALSE;
-        gsize bytes = (gsize)length * g_array_get_element_size(array);
-        if (bytes > cursor->left ||
-            !take_into(cursor, g_array_set_size(array, length)->data, bytes))
+        gsize bytes = (gsize)length * array->element_size;
+        if (bytes > cursor->left || !take_into(cursor, array_resize(array, length)->data, bytes))
             return FALSE;
     }
     return cursor->left == 0;

@@ -191,17 +191,17 @@ struct Matcher {
     Registry descriptions;
     Table *path_of_file;
     Table *term_numbers;
-    GArray *terms;
-    GArray *answers;
+    Array *terms;
+    Array *answers;
     Pool *lists;
     Pool *texts;
     Pool *outcomes;
     Table *classifier_rows;
     Pool *classifier;
-    GArray *fixes;
+    Array *fixes;
     Table *fix_of_issue;
     Table *fix_of_change;
-    GArray *places; /* a List of changes for each */
+    Array *places; /* a List of changes for each */
     Table *place_numbers;
     Catalogue catalogue;
     CommitGraph graph;
@@ -220,7 +220,7 @@ GPtrArray *matcher_arrays(const Matcher *matcher);
 
 static inline Record *record_at(const Matcher *matcher, guint32 number)
 {
-    return &g_array_index(matcher->records.records, Record, number);
+    return &array_index(matcher->records.records, Record, number);
 }
 
 static inline guint32 record_number(const Matcher *matcher, const Record *record)
@@ -230,22 +230,22 @@ static inline guint32 record_number(const Matcher *matcher, const Record *record
 
 static inline Tracker *tracker_at(const Matcher *matcher, guint32 number)
 {
-    return &g_array_index(matcher->trackers.records, Tracker, number);
+    return &array_index(matcher->trackers.records, Tracker, number);
 }
 
 static inline Person *person_at(const Matcher *matcher, guint32 number)
 {
-    return &g_array_index(matcher->names[TASK_ASSIGNEES].records, Person, number);
+    return &array_index(matcher->names[TASK_ASSIGNEES].records, Person, number);
 }
 
 static inline Component *component_at(const Matcher *matcher, guint32 number)
 {
-    return &g_array_index(matcher->names[TASK_COMPONENTS].records, Component, number);
+    return &array_index(matcher->names[TASK_COMPONENTS].records, Component, number);
 }
 
 static inline Term *term_at(const Matcher *matcher, guint32 number)
 {
-    return &g_array_index(matcher->terms, Term, number);
+    return &array_index(matcher->terms, Term, number);
 }
 
 static inline float term_rarity(const Term *term, float log_size)

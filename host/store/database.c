@@ -139,6 +139,10 @@ static gboolean make_current(Store *store, GError **error)
 
 Store *store_open(const char *path, StoreMode mode, GError **error)
 {
+    /* Counting SQLite's memory would take a lock for each allocation. */
+    static gsize configured;
+    if (g_once_init_enter(&configured))
+        g_once_init_leave(&configured, 1 + sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0));
     g_autoptr(Store) store = g_new0(Store, 1);
     store->mode = mode;
     store->lock = -1;

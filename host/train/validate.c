@@ -78,7 +78,8 @@ static void finish(Validation *validation, const GArray *guesses, guint history)
 void cross_validate(const Lesson *lesson, Validation *validations, guint histories)
 {
     g_autoptr(GArray) guesses = g_array_new(FALSE, FALSE, sizeof(Guess));
-    g_autofree Network *network = g_new(Network, 1);
+    g_autoptr(Weights) weights = weights_new();
+    Network *network = weights->networks;
     const Question *all = (const Question *)lesson->questions->data;
     for (guint fold = 0; fold < FOLDS; fold++) {
         g_autoptr(GArray) taught = g_array_new(FALSE, FALSE, sizeof(Question));

@@ -218,15 +218,6 @@ static void describe_standing(Pair *pair, const Query *query, const Record *reco
     row[PAIR_refers_elsewhere] = (float)(query->references.count && !row[PAIR_referenced]);
 }
 
-static gboolean has_commented(const Query *query, guint32 record)
-{
-    const List *discussed = &person_at(query->matcher, query->author)->discussed;
-    for (guint age = 0; age < recent_count(discussed, COMMENTS_READ); age++)
-        if (recent_at(query->matcher, discussed, age) == record)
-            return TRUE;
-    return FALSE;
-}
-
 static void describe_people(Pair *pair, const Query *query, const Record *record)
 {
     const Matcher *matcher = query->matcher;
@@ -243,7 +234,6 @@ static void describe_people(Pair *pair, const Query *query, const Record *record
     row[PAIR_same_reporter] = (float)(record->author == query->author);
     row[PAIR_resubmitted] =
         row[PAIR_same_reporter] * row[PAIR_just_filed] * powf(row[PAIR_title_letters], 8);
-    row[PAIR_reporter_commented] = (float)has_commented(query, pair->neighbour.record);
     row[PAIR_reporter_is_assignee] =
         (float)chosen_has(record_chosen(matcher, record, TASK_ASSIGNEES), query->author);
     row[PAIR_reporter_experience] = log_count(person_at(matcher, query->author)->reports.count);
@@ -278,33 +268,52 @@ static void describe_margin(Pairs *pairs, guint feature, guint margin)
                                  (pair->group == best->group ? second : best->features[feature]);
 }
 
-static void describe_rivals(Pair *pair, const Pairs *pairs, const Query *query)
+/* What each pair reads of all the others, side by side. */
+typedef struct {
+    guint count;
+    guint32 groups[MAX_PAIRS];
+    float cosines[MAX_PAIRS];
+    float youths[MAX_PAIRS];
+    const Record *records[MAX_PAIRS];
+} Rivals;
+
+static void list_rivals(Rivals *rivals, const Pairs *pairs, const Query *query)
+{
+    rivals->count = pairs->count;
+    for (guint i = 0; i < pairs->count; i++) {
+        const Pair *pair = &pairs->items[i];
+        rivals->groups[i] = pair->group;
+        rivals->cosines[i] = pair->neighbour.cosine;
+        rivals->records[i] = record_at(query->matcher, pair->neighbour.record);
+        rivals->youths[i] = 1 / (1 + query_days_since(query, rivals->records[i]->created) / 14);
+    }
+}
+
+static void describe_rivals(Pair *pair, const Rivals *rivals, const Record *record)
 {
     float *row = pair->features;
-    guint32 project = record_at(query->matcher, pair->neighbour.record)->project;
     guint above = 0;
     guint members = 0;
-    guint close = 0;
+    for (guint i = 0; i < rivals->count; i++) {
+        members += rivals->groups[i] == pair->group;
+        above += (rivals->groups[i] != pair->group) & (rivals->cosines[i] > pair->neighbour.cosine);
+    }
+    for (guint i = 0, left = members; left; i++) {
+        if (rivals->groups[i] != pair->group)
+            continue;
+        left--;
+        row[PAIR_group_age] = MAX(row[PAIR_group_age], rivals->youths[i]);
+        row[PAIR_group_cosine] = MAX(row[PAIR_group_cosine], rivals->cosines[i]);
+    }
     float crowd = 0;
-    for (const Pair *rival = pairs->items; rival < pairs->items + pairs->count; rival++) {
-        float cosine = rival->neighbour.cosine;
-        if (rival->group == pair->group) {
-            members++;
-            row[PAIR_group_age] = MAX(
-                row[PAIR_group_age],
-                1 / (1 + query_days_since(
-                             query, record_at(query->matcher, rival->neighbour.record)->created) /
-                             14));
-            row[PAIR_group_cosine] = MAX(row[PAIR_group_cosine], cosine);
+    for (guint i = 0, close = 0; i < rivals->count && close < CLOSEST; i++) {
+        if (rivals->groups[i] == pair->group)
             continue;
-        }
-        above += cosine > pair->neighbour.cosine;
-        if (close++ >= CLOSEST)
-            continue;
-        const Record *record = record_at(query->matcher, rival->neighbour.record);
-        crowd += cosine / CLOSEST;
-        row[PAIR_neighbours_linked] += record->group ? 1.0F / CLOSEST : 0;
-        row[PAIR_project_share] += record->project == project ? 1.0F / CLOSEST : 0;
+        close++;
+        crowd += rivals->cosines[i] / CLOSEST;
+        row[PAIR_neighbours_linked] += (float)(rivals->records[i]->group != 0) / CLOSEST;
+        row[PAIR_project_share] +=
+            (float)(rivals->records[i]->project == record->project) / CLOSEST;
     }
     row[PAIR_rank] = log_count(above);
     row[PAIR_group_members_found] = logf((float)members);
@@ -312,9 +321,22 @@ static void describe_rivals(Pair *pair, const Pairs *pairs, const Query *query)
     row[PAIR_cosine_ratio] = logf((pair->neighbour.cosine + 0.02F) / (crowd + 0.02F));
 }
 
+/* The reports on which the query's reporter has lately commented. */
+static Chosen list_discussed(const Query *query, guint32 *records)
+{
+    const List *discussed = &person_at(query->matcher, query->author)->discussed;
+    guint count = query->author ? recent_count(discussed, COMMENTS_READ) : 0;
+    for (guint age = 0; age < count; age++)
+        records[age] = recent_at(query->matcher, discussed, age);
+    return (Chosen){records, count};
+}
+
 void pairs_describe(Pairs *pairs, const Query *query, const Leaning *leaning)
 {
     float duplicates = reporter_duplicates(query);
+    Chosen discussed = list_discussed(query, (guint32[COMMENTS_READ]){0});
+    Rivals rivals;
+    list_rivals(&rivals, pairs, query);
     for (Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
         const Record *record = record_at(query->matcher, pair->neighbour.record);
         memset(pair->features, 0, sizeof pair->features);
@@ -322,7 +344,9 @@ void pairs_describe(Pairs *pairs, const Query *query, const Leaning *leaning)
         describe_failure(pair, pairs, query, record);
         describe_standing(pair, query, record);
         describe_people(pair, query, record);
-        describe_rivals(pair, pairs, query);
+        describe_rivals(pair, &rivals, record);
+        pair->features[PAIR_reporter_commented] =
+            (float)chosen_has(discussed, pair->neighbour.record);
         pair->features[PAIR_reporter_duplicates] = duplicates;
         pair->features[PAIR_same_project] = (float)(record->project == query->tracker);
         pair->features[PAIR_component_agreement] =

@@ -5,27 +5,23 @@
 #include "match/failures/news.h"
 #include "match/failures/rulings.h"
 #include "match/failures/runs.h"
+#include "match/index/index.h"
 #include "match/judge/judge.h"
-
-static GArray *numbered(guint element_size)
-{
-    return g_array_set_size(g_array_new(FALSE, TRUE, element_size), 1);
-}
 
 void catalogue_init(Catalogue *catalogue)
 {
     *catalogue = (Catalogue){
-        .entries = numbered(sizeof(Entry)),
-        .occurrences = numbered(sizeof(Occurrence)),
-        .clusters = numbered(sizeof(Cluster)),
+        .entries = array_new(sizeof(Entry), 1),
+        .occurrences = array_new(sizeof(Occurrence), 1),
+        .clusters = array_new(sizeof(Cluster), 1),
         .cluster_of_identity = table_new(),
         .anchor_chains = table_new(),
         .anchors = pool_new(),
-        .rulings = numbered(sizeof(Ruling)),
-        .changes = numbered(sizeof(guint32)),
-        .runs = numbered(sizeof(Run)),
+        .rulings = array_new(sizeof(Ruling), 1),
+        .changes = array_new(sizeof(guint32), 1),
+        .runs = array_new(sizeof(Run), 1),
         .line_numbers = table_new(),
-        .lines = numbered(sizeof(RunLine)),
+        .lines = array_new(sizeof(RunLine), 1),
         .retry_chains = table_new(),
     };
     registry_init(&catalogue->ids, sizeof(guint32), FALSE);
@@ -38,7 +34,7 @@ void catalogue_arrays(const Catalogue *catalogue, GPtrArray *arrays)
     const Registry *registries[] = {&catalogue->ids, &catalogue->commits, &catalogue->names};
     for (gsize i = 0; i < G_N_ELEMENTS(registries); i++)
         registry_arrays(registries[i], arrays);
-    GArray *others[] = {
+    Array *others[] = {
         catalogue->entries,       catalogue->occurrences, catalogue->clusters,
         catalogue->anchor_chains, catalogue->anchors,     catalogue->cluster_of_identity,
         catalogue->rulings,       catalogue->changes,     catalogue->runs,
@@ -51,8 +47,8 @@ void catalogue_arrays(const Catalogue *catalogue, GPtrArray *arrays)
 Entry *catalogue_entry(Catalogue *catalogue, guint32 record)
 {
     if (record >= catalogue->entries->len)
-        g_array_set_size(catalogue->entries, record + 1);
-    return &g_array_index(catalogue->entries, Entry, record);
+        array_resize(catalogue->entries, record + 1);
+    return &array_index(catalogue->entries, Entry, record);
 }
 
 const HashedSignature *signature_at(const Matcher *matcher, guint32 offset)
@@ -76,14 +72,6 @@ gboolean report_has_failure(const Catalogue *catalogue, guint32 record, guint32 
     while (each && failure_of_occurrence(catalogue, each) != failure)
         each = occurrence_at(catalogue, each)->next;
     return each != 0;
-}
-
-HashedSignature signature_indexed(const Matcher *matcher, HashedSignature keyed)
-{
-    keyed.depth = MIN(keyed.depth, MAX_FRAMES);
-    for (guint frame = 0; frame < keyed.depth; frame++)
-        keyed.frames[frame] = table_get(matcher->term_numbers, keyed.frames[frame]);
-    return keyed;
 }
 
 Placement catalogue_place(const Matcher *matcher, const Payload *payload)
@@ -168,7 +156,7 @@ static void add_occurrence(Matcher *matcher, Occurrence added)
         added.home = sibling_cluster(matcher, added.record, added.signature);
     added.former_id = recall_id(matcher, &added);
     guint32 number = catalogue->occurrences->len;
-    g_array_append_val(catalogue->occurrences, added);
+    array_append(catalogue->occurrences, &added, 1);
     *(last ? &occurrence_at(catalogue, last)->next
            : &catalogue_entry(catalogue, added.record)->occurrences) = number;
 

@@ -61,22 +61,22 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    GArray *entries; /* by record */
-    GArray *occurrences;
-    GArray *clusters;
+    Array *entries; /* by record */
+    Array *occurrences;
+    Array *clusters;
     Registry ids; /* each holds the cluster that it names */
     Table *cluster_of_identity;
     Table *anchor_chains;
     Pool *anchors;
-    GArray *rulings;
-    GArray *changes;
+    Array *rulings;
+    Array *changes;
 
     /* Of runs.h. */
-    GArray *runs;
+    Array *runs;
     Registry commits;
     Registry names;
     Table *line_numbers;
-    GArray *lines;
+    Array *lines;
     Table *retry_chains;
 
     /* A snapshot leaves out the rest. */
@@ -107,18 +107,18 @@ void catalogue_learn_closing(Matcher *matcher, guint32 record, const Payload *pa
 
 static inline Entry entry_of(const Catalogue *catalogue, guint32 record)
 {
-    return record < catalogue->entries->len ? g_array_index(catalogue->entries, Entry, record)
+    return record < catalogue->entries->len ? array_index(catalogue->entries, Entry, record)
                                             : (Entry){0};
 }
 
 static inline Occurrence *occurrence_at(const Catalogue *catalogue, guint32 number)
 {
-    return &g_array_index(catalogue->occurrences, Occurrence, number);
+    return &array_index(catalogue->occurrences, Occurrence, number);
 }
 
 static inline Cluster *cluster_at(const Catalogue *catalogue, guint32 number)
 {
-    return &g_array_index(catalogue->clusters, Cluster, number);
+    return &array_index(catalogue->clusters, Cluster, number);
 }
 
 static inline guint32 failure_of_cluster(const Catalogue *catalogue, guint32 cluster)
@@ -135,6 +135,4 @@ static inline guint32 failure_of_occurrence(const Catalogue *catalogue, guint32 
 /* The report's occurrence with that fingerprint. */
 guint32 occurrence_in(const Matcher *matcher, guint32 record, guint32 fingerprint);
 gboolean report_has_failure(const Catalogue *catalogue, guint32 record, guint32 failure);
-/* With term numbers for its frames, and 0 for those that the index lacks. */
-HashedSignature signature_indexed(const Matcher *matcher, HashedSignature keyed);
 const HashedSignature *signature_at(const Matcher *matcher, guint32 offset);

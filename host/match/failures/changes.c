@@ -10,16 +10,16 @@ enum { FORGOTTEN, VISITED, FIRST_CHANGE };
 
 static guint32 *log_words(const Matcher *matcher)
 {
-    GArray *log = matcher->catalogue.changes;
+    Array *log = matcher->catalogue.changes;
     if (log->len < FIRST_CHANGE)
-        g_array_set_size(log, FIRST_CHANGE);
+        array_resize(log, FIRST_CHANGE);
     return (guint32 *)log->data;
 }
 
 static void append(Matcher *matcher, guint32 change)
 {
     log_words(matcher);
-    g_array_append_val(matcher->catalogue.changes, change);
+    array_append(matcher->catalogue.changes, &change, 1);
 }
 
 void log_occurrence(Matcher *matcher, guint32 occurrence)
@@ -106,7 +106,7 @@ void matcher_confirm_changes(Matcher *matcher, gboolean stored)
     guint32 *log = log_words(matcher);
     log[FORGOTTEN] = log[VISITED] = log[stored ? VISITED : FORGOTTEN];
     if (log[FORGOTTEN] && FIRST_CHANGE + log[FORGOTTEN] == matcher->catalogue.changes->len) {
-        g_free(g_array_steal(matcher->catalogue.changes, NULL));
+        array_release(matcher->catalogue.changes);
         log_words(matcher);
     }
 }

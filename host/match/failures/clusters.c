@@ -4,7 +4,7 @@
 
 static guint32 *cluster_named(const Catalogue *catalogue, guint32 id)
 {
-    return &g_array_index(catalogue->ids.records, guint32, id);
+    return &array_index(catalogue->ids.records, guint32, id);
 }
 
 static void name_cluster(Catalogue *catalogue, guint32 number, guint32 id, gboolean inherited)
@@ -42,7 +42,7 @@ guint32 cluster_found(Matcher *matcher, guint32 occurrence)
     Catalogue *catalogue = &matcher->catalogue;
     const Occurrence *founder = occurrence_at(catalogue, occurrence);
     guint32 number = catalogue->clusters->len;
-    g_array_set_size(catalogue->clusters, number + 1);
+    array_resize(catalogue->clusters, number + 1);
     gboolean inherits = can_inherit(catalogue, founder);
     name_cluster(catalogue, number, inherits ? founder->former_id : fresh_id(matcher, founder),
                  inherits);

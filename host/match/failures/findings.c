@@ -6,6 +6,7 @@
 #include "match/failures/joining.h"
 #include "match/failures/pattern.h"
 #include "match/failures/standing.h"
+#include "match/index/index.h"
 #include "match/judge/judge.h"
 #include "match/scoring/calibration.h"
 #include "model/reason.h"

@@ -6,7 +6,7 @@
 
 static Ruling *ruling_at(const Catalogue *catalogue, guint index)
 {
-    return &g_array_index(catalogue->rulings, Ruling, index);
+    return &array_index(catalogue->rulings, Ruling, index);
 }
 
 /* Under new rules a fingerprint may be gone, and the report's first failure is meant. */
@@ -197,11 +197,11 @@ void rulings_set(Matcher *matcher, Ruling ruling, gboolean stands)
         const Ruling *held = ruling_at(catalogue, i);
         if (held->record == ruling.record && held->slot == ruling.slot) {
             withdrawn = *held;
-            g_array_remove_index(catalogue->rulings, i);
+            array_remove(catalogue->rulings, i);
         }
     }
     if (stands) {
-        g_array_append_val(catalogue->rulings, ruling);
+        array_append(catalogue->rulings, &ruling, 1);
         catalogue_entry(catalogue, ruling.record)->decided = TRUE;
         catalogue_entry(catalogue, ruling.target)->decided = ruling.target != 0;
     }

@@ -21,7 +21,7 @@ static guint32 meet_line(Catalogue *catalogue, guint32 above, guint32 name, RunL
     if (number)
         return number;
     number = catalogue->lines->len;
-    g_array_append_val(catalogue->lines, line);
+    array_append(catalogue->lines, &line, 1);
     table_set(catalogue->line_numbers, key, number);
     return number;
 }
@@ -163,7 +163,7 @@ void runs_learn(Matcher *matcher, guint32 record, const Payload *payload, guint3
     table_set(catalogue->retry_chains, retry_key(catalogue, &run), number);
     if (!run.fork)
         count_run(catalogue, &run, number);
-    g_array_append_val(catalogue->runs, run);
+    array_append(catalogue->runs, &run, 1);
     if (record)
         catalogue_entry(catalogue, record)->run = number;
     if (run_is_on_branch(&run))

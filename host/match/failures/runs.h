@@ -45,17 +45,17 @@ void runs_forget(Matcher *matcher, guint32 record);
 
 static inline Run *run_at(const Catalogue *catalogue, guint32 number)
 {
-    return &g_array_index(catalogue->runs, Run, number);
+    return &array_index(catalogue->runs, Run, number);
 }
 
 static inline RunLine *line_at(const Catalogue *catalogue, guint32 number)
 {
-    return &g_array_index(catalogue->lines, RunLine, number);
+    return &array_index(catalogue->lines, RunLine, number);
 }
 
 static inline Commit *commit_at(const Catalogue *catalogue, guint32 number)
 {
-    return &g_array_index(catalogue->commits.records, Commit, number);
+    return &array_index(catalogue->commits.records, Commit, number);
 }
 
 /* All zero for a report that is no build. */

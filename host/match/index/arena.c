@@ -5,26 +5,15 @@
 /* A pool starts with the head of a list of free blocks for each power of two. */
 enum { SIZE_CLASSES = 32, FIRST_SLOTS = 64 };
 
-/* The first slot's value counts the keys in the rest. */
-typedef struct {
-    guint32 key;
-    guint32 value;
-} Slot;
-
-static GArray *zeroed_array(guint element_size, guint length)
-{
-    return g_array_set_size(g_array_new(FALSE, TRUE, element_size), length);
-}
-
 Pool *pool_new(void)
 {
-    return zeroed_array(sizeof(guint32), SIZE_CLASSES);
+    return array_new(sizeof(guint32), SIZE_CLASSES);
 }
 
 guint32 pool_append(Pool *pool, guint32 count)
 {
     guint32 offset = pool->len;
-    g_array_set_size(pool, offset + count);
+    array_resize(pool, offset + count);
     return offset;
 }
 
@@ -77,49 +66,28 @@ void list_remove(Pool *pool, List *list, guint32 value, guint32 mask, guint32 de
 
 Table *table_new(void)
 {
-    return zeroed_array(sizeof(Slot), FIRST_SLOTS + 1);
-}
-
-static guint32 home_of(const Table *table, guint32 key)
-{
-    return (guint32)((guint64)(key * 0x9E3779B1U) * (table->len - 1) >> 32);
-}
-
-static Slot *find_slot(const Table *table, guint32 key)
-{
-    Slot *slots = &g_array_index(table, Slot, 1);
-    guint32 at = home_of(table, key);
-    while (slots[at].value && slots[at].key != key)
-        at = at + 2 < table->len ? at + 1 : 0;
-    return &slots[at];
-}
-
-guint32 table_get(const Table *table, guint32 key)
-{
-    return find_slot(table, key)->value;
-}
-
-void table_prefetch(const Table *table, guint32 key)
-{
-    __builtin_prefetch(&g_array_index(table, Slot, 1 + home_of(table, key)));
+    return array_new(sizeof(Slot), FIRST_SLOTS + 1);
 }
 
 /* By a third, so that a large table is never half empty. */
 static void grow(Table *table)
 {
-    gsize length = 0;
-    g_autofree Slot *old = g_array_steal(table, &length);
-    g_array_set_size(table, length + length / 3);
-    g_array_index(table, Slot, 0) = old[0];
-    for (gsize i = 1; i < length; i++)
-        if (old[i].value)
-            *find_slot(table, old[i].key) = old[i];
+    Table *larger = array_new(sizeof(Slot), table->len + table->len / 3);
+    const Slot *slots = &array_index(table, Slot, 0);
+    array_index(larger, Slot, 0) = slots[0];
+    for (guint i = 1; i < table->len; i++)
+        if (slots[i].value)
+            *table_slot(larger, slots[i].key) = slots[i];
+    Table smaller = *table;
+    *table = *larger;
+    *larger = smaller;
+    array_free(larger);
 }
 
 void table_set(Table *table, guint32 key, guint32 value)
 {
-    Slot *slot = find_slot(table, key);
-    guint32 *count = &g_array_index(table, Slot, 0).value;
+    Slot *slot = table_slot(table, key);
+    guint32 *count = &array_index(table, Slot, 0).value;
     *count += !slot->value;
     *slot = (Slot){key, value};
     if (*count > table->len / 4 * 3)
@@ -141,8 +109,8 @@ guint32 hash_name(const char *name)
 
 void registry_init(Registry *registry, guint record_size, gboolean fold_case)
 {
-    *registry = (Registry){table_new(), zeroed_array(sizeof(guint32), 1), zeroed_array(1, 1),
-                           zeroed_array(record_size, 1), fold_case};
+    *registry = (Registry){table_new(), array_new(sizeof(guint32), 1), array_new(1, 1),
+                           array_new(record_size, 1), fold_case};
 }
 
 void registry_arrays(const Registry *registry, GPtrArray *arrays)
@@ -151,11 +119,6 @@ void registry_arrays(const Registry *registry, GPtrArray *arrays)
     g_ptr_array_add(arrays, registry->starts);
     g_ptr_array_add(arrays, registry->text);
     g_ptr_array_add(arrays, registry->records);
-}
-
-const char *registry_name(const Registry *registry, guint32 number)
-{
-    return registry->text->data + g_array_index(registry->starts, guint32, number);
 }
 
 /* When two names share a key, the later one takes the next seed. */
@@ -185,9 +148,9 @@ guint32 registry_add(Registry *registry, const char *name)
     if (number)
         return number;
     number = registry->starts->len;
-    g_array_append_val(registry->starts, registry->text->len);
-    g_array_append_vals(registry->text, name, strlen(name) + 1);
-    g_array_set_size(registry->records, number + 1);
+    array_append(registry->starts, &registry->text->len, 1);
+    array_append(registry->text, name, strlen(name) + 1);
+    array_resize(registry->records, number + 1);
     table_set(registry->numbers, key, number);
     return number;
 }

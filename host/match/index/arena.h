@@ -2,10 +2,10 @@
  * bytes. A pointer into one lasts until it next grows. */
 #pragma once
 
-#include <glib.h>
+#include "match/index/array.h"
 
 /* Words, addressed by offset. Offset 0 is none. */
-typedef GArray Pool;
+typedef Array Pool;
 
 Pool *pool_new(void);
 /* Returns the offset of `count` zeroed words. */
@@ -16,7 +16,7 @@ guint32 pool_double(Pool *pool, guint32 offset, guint32 used);
 
 static inline void *pool_at(const Pool *pool, guint32 offset)
 {
-    return &g_array_index(pool, guint32, offset);
+    return &array_index(pool, guint32, offset);
 }
 
 /* Values in order of arrival, of which the newest `depth` (a power of two) are kept. A removed
@@ -43,21 +43,50 @@ static inline guint32 list_recent(const Pool *pool, const List *list, guint32 ag
 }
 
 /* Maps keys to values. An absent key's value is 0. */
-typedef GArray Table;
+typedef Array Table;
+
+/* The first slot's value counts the keys in the rest. */
+typedef struct {
+    guint32 key;
+    guint32 value;
+} Slot;
 
 Table *table_new(void);
-guint32 table_get(const Table *table, guint32 key);
-/* Starts to load the memory that a look-up of `key` will need. */
-void table_prefetch(const Table *table, guint32 key);
 /* `value` is not 0. */
 void table_set(Table *table, guint32 key, guint32 value);
+
+static inline guint32 table_home(const Table *table, guint32 key)
+{
+    return 1 + (guint32)((guint64)(key * 0x9E3779B1U) * (table->len - 1) >> 32);
+}
+
+/* The slot that has the key, or the empty one where it would go. */
+static inline Slot *table_slot(const Table *table, guint32 key)
+{
+    Slot *slots = &array_index(table, Slot, 0);
+    guint32 at = table_home(table, key);
+    while (slots[at].value && slots[at].key != key)
+        at = at + 1 < table->len ? at + 1 : 1;
+    return &slots[at];
+}
+
+static inline guint32 table_get(const Table *table, guint32 key)
+{
+    return table_slot(table, key)->value;
+}
+
+/* Starts to load the memory that a look-up of `key` will need. */
+static inline void table_prefetch(const Table *table, guint32 key)
+{
+    __builtin_prefetch(&array_index(table, Slot, table_home(table, key)));
+}
 
 /* Numbers strings from 1, and gives each a zeroed record. Number 0 stands for none. */
 typedef struct {
     Table *numbers;
-    GArray *starts;
-    GArray *text;
-    GArray *records;
+    Array *starts;
+    Array *text;
+    Array *records;
     gboolean fold_case;
 } Registry;
 
@@ -65,9 +94,13 @@ void registry_init(Registry *registry, guint record_size, gboolean fold_case);
 /* Both return 0 for NULL or "". */
 guint32 registry_find(const Registry *registry, const char *name);
 guint32 registry_add(Registry *registry, const char *name);
-const char *registry_name(const Registry *registry, guint32 number);
 /* Appends the arrays that it is made of. */
 void registry_arrays(const Registry *registry, GPtrArray *arrays);
+
+static inline const char *registry_name(const Registry *registry, guint32 number)
+{
+    return registry->text->data + array_index(registry->starts, guint32, number);
+}
 
 /* These are the same on every machine. hash_name ignores ASCII case, and is 0 only for NULL or "".
  */

@@ -28,9 +28,17 @@ static guint32 intern(Matcher *matcher, guint32 key)
     if (number || matcher->terms->len > MAX_TERM_NUMBER)
         return number;
     number = matcher->terms->len;
-    g_array_set_size(matcher->terms, number + 1);
+    array_resize(matcher->terms, number + 1);
     table_set(matcher->term_numbers, key, number);
     return number;
+}
+
+HashedSignature signature_indexed(const Matcher *matcher, HashedSignature keyed)
+{
+    keyed.depth = MIN(keyed.depth, MAX_FRAMES);
+    for (guint frame = 0; frame < keyed.depth; frame++)
+        keyed.frames[frame] = table_get(matcher->term_numbers, keyed.frames[frame]);
+    return keyed;
 }
 
 static gboolean counts_as_holder(const Passage *passage, guint32 entry)

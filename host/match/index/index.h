@@ -12,3 +12,5 @@ void index_measure(Matcher *matcher, guint32 record, gboolean is_new);
 
 /* A term's rarity is this less its `log_holders`. */
 float index_log_size(const Matcher *matcher);
+/* With term numbers for its frames, and 0 for those that the index lacks. */
+HashedSignature signature_indexed(const Matcher *matcher, HashedSignature keyed);

@@ -1,5 +1,6 @@
 host_sources += files(
   'arena.c',
+  'array.c',
   'groups.c',
   'index.c',
   'query.c',

@@ -12,20 +12,19 @@ enum { RARE_HOLDERS = 5 };
 Scratch *scratch_new(void)
 {
     Scratch *scratch = g_new(Scratch, 1);
-    *scratch = (Scratch){
-        g_array_new(FALSE, TRUE, 2 * sizeof(float)),
-        {g_array_new(FALSE, FALSE, sizeof(guint32)), g_array_new(FALSE, FALSE, sizeof(guint32))},
-        g_array_new(FALSE, TRUE, sizeof(guint16)),
-    };
+    *scratch = (Scratch){.sums = array_new(2 * sizeof(float), 0),
+                         .touched = array_new(sizeof(guint32), 0),
+                         .buckets = array_new(sizeof(guint16), 0),
+                         .place_of_name = array_new(sizeof(guint16), 0)};
     return scratch;
 }
 
 void scratch_free(Scratch *scratch)
 {
-    g_array_unref(scratch->sums);
-    g_array_unref(scratch->touched[0]);
-    g_array_unref(scratch->touched[1]);
-    g_array_unref(scratch->place_of_name);
+    array_free(scratch->sums);
+    array_free(scratch->touched);
+    array_free(scratch->buckets);
+    array_free(scratch->place_of_name);
     g_free(scratch);
 }
 
@@ -66,14 +65,11 @@ static void read_failures(Query *query, const Payload *payload)
 {
     query->failure_count = MIN(payload_failure_count(payload), MAX_QUERY_FAILURES);
     for (guint i = 0; i < query->failure_count; i++) {
-        HashedSignature *failure = &query->failures[i];
-        *failure = ((const HashedSignature *)payload->sections[SECTION_FAILURES])[i];
-        failure->depth = MIN(failure->depth, MAX_FRAMES);
+        const HashedSignature *keyed =
+            (const HashedSignature *)payload->sections[SECTION_FAILURES] + i;
         for (Anchor anchor = 0; anchor < ANCHORS; anchor++)
-            query->anchors[i][anchor] = signature_anchor(failure, anchor);
-        for (guint frame = 0; frame < failure->depth; frame++)
-            failure->frames[frame] =
-                table_get(query->matcher->term_numbers, failure->frames[frame]);
+            query->anchors[i][anchor] = signature_anchor(keyed, anchor);
+        query->failures[i] = signature_indexed(query->matcher, *keyed);
     }
 }
 

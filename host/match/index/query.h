@@ -19,9 +19,11 @@ static inline gboolean numbers_hold(const Numbers *numbers, guint32 number)
 
 /* Working memory, which no answer depends on. */
 struct Scratch {
-    GArray *sums; /* by record, from the last retrieval; zero but for those in `touched` */
-    GArray *touched[2];
-    GArray *place_of_name; /* guint16: 1 + its index in the shortlist */
+    Array *sums;    /* by record, from the last retrieval; zero but for those in `touched` */
+    Array *touched; /* the first posting that reached each record */
+    guint touched_count;
+    Array *buckets;       /* guint16: the rough score of each of those */
+    Array *place_of_name; /* guint16: 1 + its index in the shortlist */
 };
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_EXTRA_POSTINGS = 40000, HOLDERS_READ = 512, BUCKETS = 640, AHEAD = 16 };
+enum { MOST_EXTRA_POSTINGS = 40000, HOLDERS_READ = 512, BUCKETS = 640, NO_PLACE = G_MAXINT };
 
 typedef struct {
     const List *postings;
@@ -46,36 +46,27 @@ static guint list_probes(const Query *query, Probe *probes)
 
 static void add_postings(Scratch *scratch, const guint32 *postings, guint count, float weight)
 {
-    guint32 *ends[2];
-    for (guint list = 0; list < 2; list++) {
-        guint length = scratch->touched[list]->len;
-        ends[list] = &g_array_index(g_array_set_size(scratch->touched[list], length + count + 1),
-                                    guint32, length);
+    array_resize(scratch->touched, MAX(scratch->touched->len, scratch->touched_count + count));
+    guint32 *touched = &array_index(scratch->touched, guint32, 0);
+    gsize length = scratch->touched_count;
+    float *sums = &array_index(scratch->sums, float, 0);
+    for (const guint32 *at = postings; at < postings + count; at++) {
+        guint32 posting = *at;
+        float *sum = &sums[2 * (gsize)(posting >> RECORD_SHIFT)];
+        guint64 bits = 0;
+        memcpy(&bits, sum, sizeof bits);
+        touched[length] = posting;
+        length += bits == 0;
+        sum[posting_source(posting) & SOURCE_PIECE] += weight * (float)(posting % IMPACT_LEVELS);
     }
-    guint32 *reports = ends[0];
-    guint32 *changes = ends[1];
-    float *sums = (float *)scratch->sums->data;
-    for (const guint32 *posting = postings; posting < postings + count; posting++) {
-        guint32 record = *posting >> RECORD_SHIFT;
-        Source source = posting_source(*posting);
-        if (posting + AHEAD < postings + count)
-            __builtin_prefetch(&sums[2 * (gsize)(posting[AHEAD] >> RECORD_SHIFT)], 1);
-        float *sum = &sums[2 * (gsize)record];
-        gboolean is_new = sum[0] + sum[1] == 0;
-        *reports = *changes = record;
-        reports += is_new & (source != SOURCE_CHANGE);
-        changes += is_new & (source == SOURCE_CHANGE);
-        sum[source == SOURCE_PIECE] += weight * (float)(*posting % IMPACT_LEVELS);
-    }
-    g_array_set_size(scratch->touched[0], reports - (guint32 *)scratch->touched[0]->data);
-    g_array_set_size(scratch->touched[1], changes - (guint32 *)scratch->touched[1]->data);
+    scratch->touched_count = length;
 }
 
 /* Reads the terms that are worth most for their length, and the newest part of the last. */
 static void accumulate(const Query *query)
 {
     const Matcher *matcher = query->matcher;
-    g_array_set_size(matcher->scratch->sums, matcher->records.records->len);
+    array_resize(matcher->scratch->sums, matcher->records.records->len);
     Probe probes[MAX_TERMS];
     guint count = list_probes(query, probes);
     guint32 depth = matcher->totals.posting_depth;
@@ -103,61 +94,90 @@ static guint bucket_of(Sum sum)
     return CLAMP((bits >> 18) - (112 << 5), 0, BUCKETS - 1);
 }
 
-/* Takes the best of the touched records, by a counting sort. Within a bucket,
- * those found through rarer terms come first. */
-static guint take_best(const Query *query, GArray *touched, Neighbour *best, guint most)
+/* Changes have buckets of their own, after those of reports. */
+static void fill_buckets(const Query *query, guint *sizes)
 {
-    Sum *sums = (Sum *)query->matcher->scratch->sums->data;
-    const guint32 *records = (const guint32 *)touched->data;
-    guint places[BUCKETS] = {0};
-    guint length = touched->len;
-    for (guint i = 0; query->own.order && i < length; i++)
-        if (!query_sees(query, records[i]))
-            sums[records[i]] = (Sum){0};
-    for (guint i = 0; i < length; i++)
-        places[bucket_of(sums[records[i]])]++;
+    Scratch *scratch = query->matcher->scratch;
+    guint count = scratch->touched_count;
+    Sum *sums = &array_index(scratch->sums, Sum, 0);
+    const guint32 *touched = &array_index(scratch->touched, guint32, 0);
+    guint16 *buckets =
+        &array_index(array_resize(scratch->buckets, scratch->touched->len), guint16, 0);
+    for (guint i = 0; query->own.order && i < count; i++)
+        if (!query_sees(query, touched[i] >> RECORD_SHIFT))
+            sums[touched[i] >> RECORD_SHIFT] = (Sum){0};
+    for (guint i = 0; i < count; i++)
+        buckets[i] = bucket_of(sums[touched[i] >> RECORD_SHIFT]) +
+                     BUCKETS * (posting_source(touched[i]) == SOURCE_CHANGE);
+    for (guint i = 0; i < count; i++)
+        sizes[buckets[i]]++;
+}
+
+/* Turns the buckets' sizes into where each starts, and returns how many of `most` places fill. */
+static guint allot_places(guint *places, guint most)
+{
     guint total = 0;
     for (guint bucket = BUCKETS - 1; bucket > 0; bucket--) {
         guint size = places[bucket];
-        places[bucket] = total;
+        places[bucket] = total < most ? total : NO_PLACE;
         total += size;
     }
-    places[0] = most;
-    for (guint i = 0; i < length; i++) {
-        Sum sum = sums[records[i]];
-        guint *place = &places[bucket_of(sum)];
-        if (*place < most) {
-            best[(*place)++] =
-                (Neighbour){records[i], sum.own + sum.pieces, sum.pieces, .cosine = -1};
-            __builtin_prefetch(record_at(query->matcher, records[i]));
-        }
-    }
+    places[0] = NO_PLACE;
+    return MIN(total, most);
+}
+
+static guint keep_filed(const Matcher *matcher, Neighbour *best, guint length)
+{
     guint count = 0;
-    for (guint i = 0; i < MIN(total, most); i++) {
-        const Record *record = record_at(query->matcher, best[i].record);
+    for (guint i = 0; i < length; i++) {
+        const Record *record = record_at(matcher, best[i].record);
         __builtin_prefetch(&record->title);
-        __builtin_prefetch(pool_at(query->matcher->outcomes, record->outcome));
+        __builtin_prefetch(pool_at(matcher->outcomes, record->outcome));
         if (record->head)
             best[count++] = best[i];
     }
     return count;
 }
 
-static void clear_sums(GArray *sums, GArray *touched)
+/* A counting sort. Within a bucket, those found through rarer terms come first. */
+static void take_best(const Query *query, Neighbourhood *found)
 {
-    for (guint i = 0; i < touched->len; i++)
-        g_array_index(sums, Sum, g_array_index(touched, guint32, i)) = (Sum){0};
-    g_array_set_size(touched, 0);
+    const Scratch *scratch = query->matcher->scratch;
+    guint places[2 * BUCKETS] = {0};
+    fill_buckets(query, places);
+    const guint counts[] = {allot_places(places, MAX_NEIGHBOURS),
+                            allot_places(places + BUCKETS, MAX_CHANGES)};
+    Neighbour *const best[] = {found->reports, found->changes};
+    const guint16 *buckets = &array_index(scratch->buckets, guint16, 0);
+    for (guint i = 0, length = scratch->touched_count; i < length; i++) {
+        guint place = places[buckets[i]];
+        if (G_LIKELY(place == NO_PLACE))
+            continue;
+        guint list = buckets[i] >= BUCKETS;
+        places[buckets[i]] = place + 1 < counts[list] ? place + 1 : NO_PLACE;
+        guint32 record = array_index(scratch->touched, guint32, i) >> RECORD_SHIFT;
+        Sum sum = array_index(scratch->sums, Sum, record);
+        best[list][place] = (Neighbour){record, sum.own + sum.pieces, sum.pieces, .cosine = -1};
+        __builtin_prefetch(record_at(query->matcher, record));
+    }
+    found->report_count = keep_filed(query->matcher, found->reports, counts[0]);
+    found->change_count = keep_filed(query->matcher, found->changes, counts[1]);
+}
+
+static void clear_sums(Scratch *scratch)
+{
+    const guint32 *touched = &array_index(scratch->touched, guint32, 0);
+    Sum *sums = &array_index(scratch->sums, Sum, 0);
+    for (guint i = 0, length = scratch->touched_count; i < length; i++)
+        sums[touched[i] >> RECORD_SHIFT] = (Sum){0};
+    scratch->touched_count = 0;
 }
 
 void retrieve(const Query *query, Neighbourhood *found)
 {
-    GArray **touched = query->matcher->scratch->touched;
-    clear_sums(query->matcher->scratch->sums, touched[0]);
-    clear_sums(query->matcher->scratch->sums, touched[1]);
+    clear_sums(query->matcher->scratch);
     accumulate(query);
-    found->report_count = take_best(query, touched[0], found->reports, MAX_NEIGHBOURS);
-    found->change_count = take_best(query, touched[1], found->changes, MAX_CHANGES);
+    take_best(query, found);
 }
 
 float neighbour_cosine(const Query *query, Neighbour *neighbour)

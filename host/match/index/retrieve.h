@@ -33,7 +33,7 @@ void retrieve(const Query *query, Neighbourhood *found);
 /* The score that the last retrieval gave any record: roughly a cosine of their rarer terms. */
 static inline float retrieval_score(const Query *query, guint32 record)
 {
-    Sum sum = g_array_index(query->matcher->scratch->sums, Sum, record);
+    Sum sum = array_index(query->matcher->scratch->sums, Sum, record);
     return sum.own + sum.pieces;
 }
 

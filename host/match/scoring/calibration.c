@@ -82,7 +82,7 @@ gboolean records_duplicates(const Matcher *matcher, const Tracker *tracker)
 
 void calibration_keep(Matcher *matcher, guint32 tracker, const Answer *answer)
 {
-    g_array_append_vals(matcher->answers, answer, 1);
+    array_append(matcher->answers, answer, 1);
     list_append(matcher->lists, &tracker_at(matcher, tracker)->answers, matcher->answers->len - 1,
                 LIST_DEPTH);
 }
@@ -118,7 +118,7 @@ static Correction fit(const Trial *trials, guint count, float fading)
 
 static const Answer *answer_at(const Matcher *matcher, const Tracker *tracker, guint32 age)
 {
-    return &g_array_index(matcher->answers, Answer, recent_at(matcher, &tracker->answers, age));
+    return &array_index(matcher->answers, Answer, recent_at(matcher, &tracker->answers, age));
 }
 
 static void refit_choices(const Matcher *matcher, Tracker *tracker, Task task)

@@ -7,7 +7,7 @@
 typedef enum { TASK_COMPONENTS, TASK_ASSIGNEES, TASK_DUPLICATES, TASKS } Task;
 
 /* The tasks that choose among names come first. */
-enum { CHOICE_TASKS = TASK_DUPLICATES, MAX_FEATURES = 96, HIDDEN_UNITS = 128 };
+enum { CHOICE_TASKS = TASK_DUPLICATES, MAX_FEATURES = 96, HIDDEN_UNITS = 128, CACHE_LINE = 64 };
 
 typedef struct {
     const char *name;
@@ -16,7 +16,7 @@ typedef struct {
 
 /* One layer of rectified units, beside a linear path. */
 typedef struct {
-    float hidden[MAX_FEATURES][HIDDEN_UNITS];
+    _Alignas(CACHE_LINE) float hidden[MAX_FEATURES][HIDDEN_UNITS];
     float bias[HIDDEN_UNITS];
     float output[HIDDEN_UNITS];
     float linear[MAX_FEATURES];
@@ -27,6 +27,7 @@ struct Weights {
     Network networks[TASKS];
     float judge[CLUE_COUNT];
     gboolean has_judge; /* if not, `judge` is as expected before any fitting */
+    gatomicrefcount references;
 };
 
 const char *task_name(Task task);

@@ -10,7 +10,8 @@ enum { WEIGHTS_FORMAT = 1, PARTS_OF_ONE = 10000, CHECKSUM_ROWS = 96 };
 
 Weights *weights_new(void)
 {
-    Weights *weights = g_atomic_rc_box_new0(Weights);
+    Weights *weights = g_aligned_alloc0(1, sizeof *weights, _Alignof(Weights));
+    g_atomic_ref_count_init(&weights->references);
     for (guint clue = 0; clue < CLUE_COUNT; clue++)
         weights->judge[clue] = clue_list[clue].expected;
     return weights;
@@ -18,13 +19,14 @@ Weights *weights_new(void)
 
 Weights *weights_ref(Weights *weights)
 {
-    return g_atomic_rc_box_acquire(weights);
+    g_atomic_ref_count_inc(&weights->references);
+    return weights;
 }
 
 void weights_unref(Weights *weights)
 {
-    if (weights)
-        g_atomic_rc_box_release(weights);
+    if (weights && g_atomic_ref_count_dec(&weights->references))
+        g_aligned_free(weights);
 }
 
 void weights_complete(Weights *weights, const Weights *shipped)

@@ -25,8 +25,8 @@ static guint32 key_in(guint32 tracker, Place place)
 
 static const List *changes_at(const Matcher *matcher, guint32 tracker, Place place)
 {
-    return &g_array_index(matcher->places, List,
-                          table_get(matcher->place_numbers, key_in(tracker, place)));
+    return &array_index(matcher->places, List,
+                        table_get(matcher->place_numbers, key_in(tracker, place)));
 }
 
 static void list_at(Matcher *matcher, guint32 change, Place place, gboolean add)
@@ -34,9 +34,9 @@ static void list_at(Matcher *matcher, guint32 change, Place place, gboolean add)
     guint32 key = key_in(record_at(matcher, change)->project, place);
     if (!table_get(matcher->place_numbers, key)) {
         table_set(matcher->place_numbers, key, matcher->places->len);
-        g_array_set_size(matcher->places, matcher->places->len + 1);
+        array_resize(matcher->places, matcher->places->len + 1);
     }
-    List *list = &g_array_index(matcher->places, List, table_get(matcher->place_numbers, key));
+    List *list = &array_index(matcher->places, List, table_get(matcher->place_numbers, key));
     if (!add)
         list_remove(matcher->lists, list, change, G_MAXUINT32, CHANGES_KEPT);
     else if (!list->count || list_recent(matcher->lists, list, 0, CHANGES_KEPT) != change)

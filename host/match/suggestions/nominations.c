@@ -117,8 +117,8 @@ void nominations_refit(const Matcher *matcher, Tracker *tracker)
         float strengths = 0;
         Task task = kinds[kind].task;
         for (guint age = 0; age < recent_count(&tracker->answers, ANSWERS_READ); age++) {
-            const Answer *answer = &g_array_index(matcher->answers, Answer,
-                                                  recent_at(matcher, &tracker->answers, age));
+            const Answer *answer =
+                &array_index(matcher->answers, Answer, recent_at(matcher, &tracker->answers, age));
             Nomination nomination = answer->nominations[task];
             if (!nomination.name || nomination.kind != kind)
                 continue;

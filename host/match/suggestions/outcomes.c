@@ -116,7 +116,7 @@ static void set_outcome(Matcher *matcher, guint32 number, guint32 offset)
 
 static Fix *fix_at(const Matcher *matcher, guint32 number)
 {
-    return &g_array_index(matcher->fixes, Fix, number);
+    return &array_index(matcher->fixes, Fix, number);
 }
 
 /* The outcome that people stated, with the fixer for its assignee. */
@@ -164,7 +164,7 @@ void outcomes_learn_fix(Matcher *matcher, guint32 issue, guint32 change)
     table_set(matcher->fix_of_issue, issue, matcher->fixes->len);
     if (change)
         table_set(matcher->fix_of_change, change, matcher->fixes->len);
-    g_array_append_val(matcher->fixes, fix);
+    array_append(matcher->fixes, &fix, 1);
     apply_fix(matcher, &fix);
 }
 

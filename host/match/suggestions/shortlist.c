@@ -15,21 +15,13 @@ enum {
     WORDED_NEIGHBOURS = 8,
 };
 
-static guint16 *place_of(const Shortlist *shortlist, guint32 name)
+Candidate *shortlist_enrol(Shortlist *shortlist, guint32 name)
 {
-    return &g_array_index(shortlist->query->matcher->scratch->place_of_name, guint16, name);
-}
-
-Candidate *shortlist_candidate(Shortlist *shortlist, guint32 name)
-{
-    guint16 *place = place_of(shortlist, name);
-    if (*place)
-        return &shortlist->candidates[*place - 1];
     if (!name || shortlist->count == MAX_CANDIDATES)
         return &shortlist->spare;
     shortlist->candidates[shortlist->count] = (Candidate){.name = name};
-    *place = ++shortlist->count;
-    return &shortlist->candidates[*place - 1];
+    shortlist->places[name] = ++shortlist->count;
+    return &shortlist->candidates[shortlist->count - 1];
 }
 
 static const Tracker *own_tracker(const Shortlist *shortlist)
@@ -134,7 +126,7 @@ static void add_classifier(Shortlist *shortlist)
         }
         shortlist->classifier_best = MAX(shortlist->classifier_best, probabilities[i]);
         Candidate *candidate =
-            *place_of(shortlist, names[i]) ? shortlist_candidate(shortlist, names[i]) : NULL;
+            shortlist->places[names[i]] ? shortlist_candidate(shortlist, names[i]) : NULL;
         if (!candidate)
             continue;
         candidate->features[CHOICE_classifier] = probabilities[i];
@@ -231,7 +223,7 @@ static void keep_promising(Shortlist *shortlist)
     guint count = 0;
     for (Candidate *candidate = shortlist->candidates;
          candidate < shortlist->candidates + shortlist->count; candidate++) {
-        *place_of(shortlist, candidate->name) = 0;
+        shortlist->places[candidate->name] = 0;
         if (!is_eligible(shortlist, rules, candidate))
             continue;
         if (shortlist->task == TASK_COMPONENTS)
@@ -290,8 +282,9 @@ void shortlist_fill(Shortlist *shortlist, const Query *query, Task task, Neighbo
     shortlist->count = shortlist->closest = 0;
     shortlist->classifier_best = shortlist->text_takes_own = 0;
     shortlist->spare = (Candidate){0};
-    GArray *places = query->matcher->scratch->place_of_name;
-    g_array_set_size(places, MAX(places->len, query->matcher->names[task].records->len));
+    Array *places = query->matcher->scratch->place_of_name;
+    array_resize(places, MAX(places->len, query->matcher->names[task].records->len));
+    shortlist->places = &array_index(places, guint16, 0);
 
     if (task == TASK_ASSIGNEES)
         add_people(shortlist);

@@ -41,7 +41,8 @@ typedef struct {
     Task task;
     Candidate candidates[MAX_CANDIDATES];
     guint count;
-    guint closest; /* what `among_closest` is out of */
+    guint16 *places; /* by name: 1 + its index among the candidates */
+    guint closest;   /* what `among_closest` is out of */
     guint recent;
     float closest_cosine;
     float classifier_best;
@@ -57,7 +58,14 @@ void shortlist_fill(Shortlist *shortlist, const Query *query, Task task, Neighbo
                     Leaning *leaning);
 
 /* The rest is for the parts of shortlist_fill. */
-Candidate *shortlist_candidate(Shortlist *shortlist, guint32 name);
+Candidate *shortlist_enrol(Shortlist *shortlist, guint32 name);
+
+static inline Candidate *shortlist_candidate(Shortlist *shortlist, guint32 name)
+{
+    guint place = shortlist->places[name];
+    return place ? &shortlist->candidates[place - 1] : shortlist_enrol(shortlist, name);
+}
+
 /* Puts the newest of a list that the query may see in `records`, and returns how many. */
 guint shortlist_list_records(const Shortlist *shortlist, const List *list, guint most,
                              const Record **records);

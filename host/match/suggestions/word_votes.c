@@ -16,19 +16,35 @@ enum {
 /* As a share of the greatest rarity. */
 #define LEAST_BODY_RARITY 0.35F
 
+/* The newest postings that may vote. Listing them first spares the processor many wrong guesses. */
+static guint list_ballots(const Matcher *matcher, guint32 entry, guint32 *ballots)
+{
+    const List *postings = &term_at(matcher, entry >> TERM_SHIFT)->postings;
+    const guint32 *values = list_values(matcher->lists, postings);
+    guint least = entry & MARK_TITLE ? LEAST_TITLE_IMPACT : 1;
+    guint32 newest = postings->count - 1;
+    guint32 mask = matcher->totals.posting_depth - 1;
+    guint count = 0;
+    for (guint age = 0, read = MIN(postings->count, POSTINGS_READ); age < read; age++) {
+        guint32 posting = values[(newest - age) & mask];
+        ballots[count] = posting;
+        count += (posting_source(posting) == SOURCE_REPORT) & (posting % IMPACT_LEVELS >= least);
+    }
+    return count;
+}
+
 /* Adds to each candidate's `impacts`, and returns the sum of all voters'. */
 static guint poll_word(Shortlist *shortlist, guint32 entry, guint *impacts)
 {
     const Matcher *matcher = shortlist->query->matcher;
-    const List *postings = &term_at(matcher, entry >> TERM_SHIFT)->postings;
-    guint least = entry & MARK_TITLE ? LEAST_TITLE_IMPACT : 1;
+    guint32 ballots[POSTINGS_READ];
+    guint count = list_ballots(matcher, entry, ballots);
+    for (guint i = 0; i < MIN(count, VOTERS); i++)
+        __builtin_prefetch(record_at(matcher, ballots[i] >> RECORD_SHIFT));
     guint total = 0;
-    for (guint age = 0, voters = 0; age < MIN(postings->count, POSTINGS_READ) && voters < VOTERS;
-         age++) {
-        guint32 posting = list_recent(matcher->lists, postings, age, matcher->totals.posting_depth);
+    for (guint read = 0, voters = 0; read < count && voters < VOTERS; read++) {
+        guint32 posting = ballots[read];
         guint impact = posting % IMPACT_LEVELS;
-        if (posting_source(posting) != SOURCE_REPORT || impact < least)
-            continue;
         const Record *record = record_at(matcher, posting >> RECORD_SHIFT);
         if (!shortlist_admits(shortlist, record) ||
             !query_sees(shortlist->query, posting >> RECORD_SHIFT))

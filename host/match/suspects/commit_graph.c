@@ -33,9 +33,9 @@ void commit_graph_init(CommitGraph *graph)
 
 void commit_graph_arrays(const CommitGraph *graph, GPtrArray *arrays)
 {
-    GArray *all[] = {graph->commits.numbers, graph->commits.starts, graph->commits.text,
-                     graph->commits.records, graph->by_prefix,      graph->by_record,
-                     graph->entries};
+    Array *all[] = {graph->commits.numbers, graph->commits.starts, graph->commits.text,
+                    graph->commits.records, graph->by_prefix,      graph->by_record,
+                    graph->entries};
     for (gsize i = 0; i < G_N_ELEMENTS(all); i++)
         g_ptr_array_add(arrays, all[i]);
 }
@@ -57,7 +57,7 @@ void commit_graph_describe(GByteArray *payload, const Report *change)
 
 static Commit *commit_at(const CommitGraph *graph, guint32 number)
 {
-    return &g_array_index(graph->commits.records, Commit, number);
+    return &array_index(graph->commits.records, Commit, number);
 }
 
 static guint32 prefix_key(const char *name)
