@@ -1,6 +1,7 @@
 #include "engine/state.h"
 
 #include "engine/meter.h"
+#include "match/scoring/network.h"
 #include "model/timestamp.h"
 #include "store/filings.h"
 #include "store/journal.h"
@@ -43,9 +44,8 @@ Engine *engine_new(Store *store, EngineSettings *settings, Redactor *redactor)
 static void close_indexes(Engine *engine)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(engine->indexes); i++) {
-        if (engine->indexes[i] && engine->writer)
-            index_save(engine->indexes[i], 1);
-        g_clear_pointer(&engine->indexes[i], index_free);
+        if (engine->indexes[i])
+            index_close(g_steal_pointer(&engine->indexes[i]), engine->writer);
     }
 }
 
@@ -127,7 +127,10 @@ gboolean engine_prepare_to_read(Engine *engine, GError **error)
 
 gboolean engine_reconfigure(Engine *engine, EngineSettings *settings, GError **error)
 {
-    close_indexes(engine);
+    g_autofree char *old_weights = weights_checksum(engine->settings->weights);
+    g_autofree char *new_weights = weights_checksum(settings->weights);
+    if (!g_str_equal(old_weights, new_weights))
+        close_indexes(engine);
     g_mutex_lock(&engine->tools_lock);
     engine_settings_free(engine->settings);
     engine->settings = settings;

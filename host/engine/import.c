@@ -16,6 +16,8 @@ typedef struct {
     guint number;
     Report *report;
     GPtrArray *facts;
+    GPtrArray *heads;
+    gboolean has_reply_keys;
 } Line;
 
 typedef struct {
@@ -37,6 +39,7 @@ static void line_clear(void *pointer)
     g_string_free(line->text, TRUE);
     report_unref(line->report);
     g_clear_pointer(&line->facts, g_ptr_array_unref);
+    g_clear_pointer(&line->heads, g_ptr_array_unref);
 }
 
 static void chunk_free(Chunk *chunk)
@@ -68,6 +71,9 @@ static void prepare_chunk(void *pointer, void *context)
             extract_report(rules, NULL, line->report);
         g_clear_pointer(&line->report->rules, g_free);
         line->facts = facts_of_report(line->report);
+        line->heads = stored_heads_of(line->report);
+        line->has_reply_keys =
+            strstr(line->text->str, "\"comment_") || strstr(line->text->str, "\"quiet\"");
     }
     g_async_queue_push(chunk->ready, chunk);
 }
@@ -109,7 +115,7 @@ static void merge(Engine *engine, Report *stored, const Line *line)
 /* Few lines have a key of the bot's reply, so the rest are spared a second parse. */
 static gboolean store_reply_keys(Store *store, const Line *line, GError **error)
 {
-    if (!strstr(line->text->str, "\"comment_") && !strstr(line->text->str, "\"quiet\""))
+    if (!line->has_reply_keys)
         return TRUE;
     json_auto_t *json = json_loadb(line->text->str, line->text->len, JSON_ALLOW_NUL, NULL);
     g_autoptr(Reply) reply = store_reply(store, line->report->id);
@@ -133,10 +139,8 @@ static void store_line(Engine *engine, const Line *line)
         merge(engine, stored, line);
         return;
     }
-    store_put_head(store, line->report);
-    journal_record(store, line->report->id, store_last_key(store), line->facts, FALSE);
-    for (guint i = 0; i < line->report->pieces->len; i++)
-        store_put_piece(store, line->report->id, line->report->pieces->pdata[i]);
+    gint64 key = store_add_report(store, line->report, line->heads);
+    journal_record(store, line->report->id, key, line->facts, FALSE);
     store_put_occurrences(store, line->report);
 }
 

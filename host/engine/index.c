@@ -17,6 +17,7 @@ struct Index {
     Matcher *matcher;
     JournalPlace place;
     gint64 unsaved_facts;
+    pid_t snapshot_writer; /* positive until it has been waited for */
     gint64 learned_facts;
     gboolean rebuilding;
     gboolean caught_up;
@@ -87,8 +88,43 @@ static void free_alone(Index *index)
     g_free(index);
 }
 
-void index_free(Index *index)
+static void note_unsaved(Index *index, const GError *error)
 {
+    index->unsaved_facts = MAX(index->unsaved_facts, 1);
+    g_warning("the index is not saved, so the next start will be slower: %s", error->message);
+}
+
+static void await_snapshot(Index *index)
+{
+    g_autoptr(GError) error = NULL;
+    if (index->snapshot_writer > 0 && !snapshot_wait(index->path, index->snapshot_writer, &error))
+        note_unsaved(index, error);
+    index->snapshot_writer = 0;
+}
+
+static void save(Index *index, pid_t *writer)
+{
+    if (!index->path || index->successor)
+        return;
+    const SnapshotLabel label = {index->place, journal_mark(index->view.store, index->place.seq)};
+    g_autoptr(GError) error = NULL;
+    if (snapshot_save(index->path, &label, index->matcher, writer, &error))
+        index->unsaved_facts = 0;
+    else
+        note_unsaved(index, error);
+}
+
+void index_save(Index *index, gint64 facts)
+{
+    if (index->snapshot_writer <= 0 && index->unsaved_facts >= facts)
+        save(index, index->answers_meanwhile ? &index->snapshot_writer : NULL);
+}
+
+void index_close(Index *index, gboolean saving)
+{
+    await_snapshot(index);
+    if (saving && index->unsaved_facts)
+        save(index, NULL);
     g_clear_pointer(&index->successor, free_alone);
     free_alone(index);
 }
@@ -175,6 +211,7 @@ static void hand_over(Index *index)
     Matcher *old = index->matcher;
     index->matcher = successor->matcher;
     index->place = successor->place;
+    index->unsaved_facts = MAX(successor->unsaved_facts, 1);
     matcher_recall_ids(index->matcher, store_recall_failure_id, &index->view);
     successor->matcher = old;
     free_alone(successor);
@@ -183,6 +220,8 @@ static void hand_over(Index *index)
 
 gboolean index_confirm(Index *index, gboolean committed)
 {
+    if (index->snapshot_writer > 0 && snapshot_writer_has_ended(index->snapshot_writer))
+        await_snapshot(index);
     Index *newest = index->successor ? index->successor : index;
     matcher_confirm_changes(index->matcher, committed);
     matcher_confirm_changes(newest->matcher, committed);
@@ -192,7 +231,7 @@ gboolean index_confirm(Index *index, gboolean committed)
     if (replaced)
         hand_over(index);
     index->rebuilding = FALSE;
-    index_save(index, !replaced);
+    index_save(index, 1);
     return replaced;
 }
 
@@ -205,16 +244,4 @@ double index_progress(const Index *index)
 Matcher *index_matcher(Index *index)
 {
     return index->matcher;
-}
-
-void index_save(Index *index, gint64 facts)
-{
-    if (!index->path || index->successor || index->unsaved_facts < facts)
-        return;
-    const SnapshotLabel label = {index->place, journal_mark(index->view.store, index->place.seq)};
-    g_autoptr(GError) error = NULL;
-    if (snapshot_save(index->path, &label, index->matcher, &error))
-        index->unsaved_facts = 0;
-    else
-        g_warning("the index is not saved, so the next start will be slower: %s", error->message);
 }

@@ -13,7 +13,7 @@ typedef void (*RehearsalListener)(Matcher *matcher, Audience audience, const Fac
 /* Starts from the snapshot beside the database if that is sound, and otherwise from nothing.
  * One that is `serving` goes on answering while it is later rebuilt. */
 Index *index_open(Store *store, Audience audience, Weights *weights, gboolean serving);
-void index_free(Index *index);
+void index_close(Index *index, gboolean saving);
 
 /* Learns facts until the monotonic clock passes `deadline`. With a listener, it is the writer's
  * and keeps the stored failures in step too. Returns whether all is done. */
@@ -27,5 +27,6 @@ gboolean index_confirm(Index *index, gboolean committed);
 /* How far a rebuild has come, from 0 to 1. */
 double index_progress(const Index *index);
 Matcher *index_matcher(Index *index);
-/* Saves a snapshot if at least `facts` have been learned since the last. A failure is logged. */
+/* Saves a snapshot if at least `facts` have been learned since the last. One that is serving does
+ * not wait for the disk. A failure is logged. */
 void index_save(Index *index, gint64 facts);

@@ -38,11 +38,11 @@ Triage *matcher_triage(Matcher *matcher, const Report *report, gint64 now);
 void matcher_explain(Matcher *matcher, Triage *triage, const Report *report, gint64 now,
                      ReportLookup lookup, void *context);
 
-/* These take and give the next bytes of a snapshot, and return FALSE to give up. */
-typedef gboolean (*SnapshotWriter)(const void *bytes, gsize length, void *context);
-typedef gboolean (*SnapshotReader)(void *bytes, gsize length, void *context);
+/* A snapshot, in parts, as GBytes. They last until the matcher next learns. */
+GPtrArray *matcher_save(Matcher *matcher);
 
-gboolean matcher_save(Matcher *matcher, SnapshotWriter write, void *context);
+/* Gives the next bytes of a snapshot, or returns FALSE to give up. */
+typedef gboolean (*SnapshotReader)(void *bytes, gsize length, void *context);
 /* Reads a snapshot of `size` bytes, which the caller has checksummed. Fails if another version or
  * other weights wrote it. */
 Matcher *matcher_load(Weights *weights, gsize size, SnapshotReader read, void *context,

@@ -29,20 +29,19 @@ static Stamp stamp_of(const Weights *weights)
     return stamp;
 }
 
-gboolean matcher_save(Matcher *matcher, SnapshotWriter write, void *context)
+GPtrArray *matcher_save(Matcher *matcher)
 {
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     Stamp stamp = stamp_of(matcher->weights);
-    if (!write(&stamp, sizeof stamp, context) ||
-        !write(&matcher->totals, sizeof matcher->totals, context))
-        return FALSE;
+    g_ptr_array_add(parts, g_bytes_new(&stamp, sizeof stamp));
+    g_ptr_array_add(parts, g_bytes_new(&matcher->totals, sizeof matcher->totals));
     g_autoptr(GPtrArray) arrays = matcher_arrays(matcher);
     for (guint i = 0; i < arrays->len; i++) {
-        Array *array = arrays->pdata[i];
-        if (!write(&array->len, sizeof array->len, context) ||
-            !write(array->data, array_bytes(array), context))
-            return FALSE;
+        const Array *array = arrays->pdata[i];
+        g_ptr_array_add(parts, g_bytes_new(&array->len, sizeof array->len));
+        g_ptr_array_add(parts, g_bytes_new_static(array->data, array_bytes(array)));
     }
-    return TRUE;
+    return parts;
 }
 
 static gboolean take_into(Cursor *cursor, void *destination, gsize length)

@@ -24,7 +24,7 @@ char *text_from_json(const json_t *string)
 
 json_t *text_to_json(const char *text)
 {
-    json_t *plain = strstr(text, TEXT_NUL) ? NULL : json_string(text);
+    json_t *plain = strchr(text, *TEXT_NUL) ? NULL : json_string(text);
     if (plain)
         return plain;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -46,39 +46,33 @@ static gboolean is_blank(gunichar character)
 char *text_one_line(const char *text, guint characters)
 {
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    GString *line = g_string_new(NULL);
+    char *end = valid;
     guint length = 0;
     gboolean gap = FALSE;
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (is_blank(character)) {
+    for (const char *at = valid, *next; *at; at = next) {
+        next = g_utf8_next_char(at);
+        if (is_blank(next == at + 1 ? (gunichar)*at : g_utf8_get_char(at))) {
             gap = length > 0;
             continue;
         }
         length += gap ? 2 : 1;
         if (length > characters) {
-            g_string_append(line, "…");
-            break;
+            *end = '\0';
+            return g_strconcat(valid, "…", NULL);
         }
         if (gap)
-            g_string_append_c(line, ' ');
-        g_string_append_unichar(line, character);
+            *end++ = ' ';
+        while (at < next)
+            *end++ = *at++;
         gap = FALSE;
     }
-    return g_string_free(line, FALSE);
-}
-
-static int append_json(const char *bytes, size_t length, void *line)
-{
-    g_string_append_len(line, bytes, (gssize)length);
-    return 0;
+    return g_strndup(valid, end - valid);
 }
 
 char *json_to_line(const json_t *json)
 {
-    GString *line = g_string_new(NULL);
-    json_dump_callback(json, append_json, line, JSON_COMPACT | JSON_REAL_PRECISION(6));
-    return g_string_free(line, FALSE);
+    char *line = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    return line ? line : g_strdup("");
 }
 
 GPtrArray *names_new(void)

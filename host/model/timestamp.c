@@ -1,6 +1,7 @@
 #include "model/timestamp.h"
 
 #include <string.h>
+#include <time.h>
 
 gint64 timestamp_now(void)
 {
@@ -40,5 +41,10 @@ char *timestamp_format(gint64 time, const char *format)
 
 char *timestamp_to_iso(gint64 time)
 {
-    return timestamp_format(time, "%C%y-%m-%dT%H:%M:%SZ");
+    struct tm parts;
+    char text[32];
+    if (!gmtime_r(&(time_t){time}, &parts) || parts.tm_year < 1 - 1900 ||
+        parts.tm_year > 9999 - 1900)
+        return g_strdup("");
+    return g_strndup(text, strftime(text, sizeof text, "%04Y-%m-%dT%H:%M:%SZ", &parts));
 }

@@ -74,14 +74,22 @@ static void add_texts(Writing *writing)
     }
 }
 
+static gboolean has_private_piece(const Report *report)
+{
+    for (guint i = 0; i < report->pieces->len; i++)
+        if (((const Piece *)report->pieces->pdata[i])->private)
+            return TRUE;
+    return FALSE;
+}
+
 static void add_causes(Writing *writing, const GPtrArray *all_causes)
 {
-    g_autoptr(Report) public = report_copy(writing->report);
-    report_remove_private_pieces(public);
-    if (public->pieces->len == writing->report->pieces->len) {
+    if (!has_private_piece(writing->report)) {
         add_rows(writing, all_causes, 0, FALSE);
         return;
     }
+    g_autoptr(Report) public = report_copy(writing->report);
+    report_remove_private_pieces(public);
     g_autoptr(GPtrArray) causes = report_failures(public);
     for (guint i = 0; i < causes->len; i++)
         g_hash_table_add(writing->fingerprints, ((Signature *)causes->pdata[i])->fingerprint);

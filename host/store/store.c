@@ -80,10 +80,14 @@ gint64 store_last_report_key(Store *store)
     return store_number(store, "SELECT max(key) FROM reports", "");
 }
 
-void store_put_head(Store *store, const Report *report)
+static char *report_head_text(const Report *report)
 {
     json_auto_t *json = report_head_to_json(report);
-    g_autofree char *head = json_to_line(json);
+    return json_to_line(json);
+}
+
+static void put_report_row(Store *store, const Report *report, const char *head)
+{
     gboolean known_issue =
         report->kind == REPORT_ISSUE && report->body && known_issue_block_present(report->body);
     static const char *const statements[] = {
@@ -97,6 +101,12 @@ void store_put_head(Store *store, const Report *report)
                       report->created_at, report->closed_at, report->private, known_issue,
                       report->title, head, report->body))
             return;
+}
+
+void store_put_head(Store *store, const Report *report)
+{
+    g_autofree char *head = report_head_text(report);
+    put_report_row(store, report, head);
 }
 
 void store_remove_report(Store *store, const char *id)
@@ -169,12 +179,16 @@ Piece *store_piece(Store *store, const char *report, const char *id)
     return rows_next(row) ? read_piece(row) : NULL;
 }
 
-void store_put_piece(Store *store, const char *report, const Piece *piece)
+static char *piece_head_text(const Piece *piece)
 {
     Piece bodiless = *piece;
     bodiless.body = NULL;
     json_auto_t *json = piece_to_json(&bodiless);
-    g_autofree char *head = json_to_line(json);
+    return json_to_line(json);
+}
+
+static void put_piece_row(Store *store, const char *report, const Piece *piece, const char *head)
+{
     static const char *const statements[] = {
         "INSERT OR IGNORE INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         "UPDATE pieces SET attachment = ?3, created_at = ?4, head = ?5, body = ?6"
@@ -183,6 +197,30 @@ void store_put_piece(Store *store, const char *report, const Piece *piece)
         if (store_run(store, statements[i], "ssniss", report, piece->id, piece->attachment,
                       piece->created_at, head, piece->body))
             return;
+}
+
+void store_put_piece(Store *store, const char *report, const Piece *piece)
+{
+    g_autofree char *head = piece_head_text(piece);
+    put_piece_row(store, report, piece, head);
+}
+
+GPtrArray *stored_heads_of(const Report *report)
+{
+    GPtrArray *heads = names_new();
+    g_ptr_array_add(heads, report_head_text(report));
+    for (guint i = 0; i < report->pieces->len; i++)
+        g_ptr_array_add(heads, piece_head_text(report->pieces->pdata[i]));
+    return heads;
+}
+
+gint64 store_add_report(Store *store, const Report *report, const GPtrArray *heads)
+{
+    put_report_row(store, report, heads->pdata[0]);
+    gint64 key = store_last_key(store);
+    for (guint i = 0; i < report->pieces->len; i++)
+        put_piece_row(store, report->id, report->pieces->pdata[i], heads->pdata[i + 1]);
+    return key;
 }
 
 void store_remove_piece(Store *store, const char *report, const char *id)

@@ -22,6 +22,9 @@ char *store_find_report(Store *store, const char *id_or_url);
 gint64 store_report_key(Store *store, const char *id);
 gint64 store_last_report_key(Store *store);
 void store_put_head(Store *store, const Report *report);
+/* Stores a new report with its pieces, and returns its key. Any thread may make the `heads`. */
+gint64 store_add_report(Store *store, const Report *report, const GPtrArray *heads);
+GPtrArray *stored_heads_of(const Report *report);
 /* Removes its text and what the bot planned for it, and leaves its counts. */
 void store_remove_report(Store *store, const char *id);
 /* Removes the failures and recurrences that it is counted in. */

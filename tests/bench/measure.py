@@ -70,9 +70,9 @@ class Server:
 
 
 @contextmanager
-def serving(program: Path, folder: Path) -> Iterator[Server]:
+def serving(program: Path, folder: Path, settings: str = "") -> Iterator[Server]:
     config, log = folder / "serve.conf", folder / "serve.log"
-    config.write_text('listen = "127.0.0.1:0"\n')
+    config.write_text(f'listen = "127.0.0.1:0"\n{settings}')
     with open(log, "w") as stream:
         process = subprocess.Popen([program, "--config", config, "serve"], cwd=folder,
                                    stderr=stream)

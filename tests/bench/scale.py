@@ -8,18 +8,23 @@ import argparse
 import json
 import math
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
 from measure import Report, full_text_search, run, serving
+from passed_runs import write_passed_runs
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 COLD_STARTS = 5
+PAUSE_SECONDS = 0.05
 PROJECT = re.compile(rb'"project": ?"([^"]+)"')
 
 Row = tuple[str, str, str, str]
@@ -88,9 +93,9 @@ def latency(times: list[float]) -> str:
     return f"median {median(times) * 1000:.1f} ms, p99 {slowest * 1000:.1f} ms"
 
 
-def replay_row(program: Path, folder: Path) -> Row:
-    work = "`replay` of the xamarin history"
-    history = SHARED / "corpus/history/xamarin.jsonl.gz"
+def replay_row(program: Path, name: str, folder: Path) -> Row:
+    work = f"`replay` of the {name} history"
+    history = SHARED / f"corpus/history/{name}.jsonl.gz"
     if not history.exists():
         return work, "skipped: the reference corpus is absent", "", ""
     ours = run(program, "replay", history, folder=folder)
@@ -133,13 +138,57 @@ def rows_against_smaller(large: Figures, small: Figures) -> list[Row]:
              f"{large.import_seconds / small.import_seconds:.1f} times the time")]
 
 
+def copy_of(history: History, name: str) -> Path:
+    return Path(shutil.copytree(history.folder, history.folder.with_name(name),
+                                ignore=shutil.ignore_patterns("history.jsonl", "fts5.db")))
+
+
+def renewal_row(program: Path, history: History, at_rest: Figures) -> Row:
+    """A new rule has all text extracted again, and then the index rebuilt and saved."""
+    folder = copy_of(history, "renewal")
+    (folder / "own.rules").write_text("skip no_such_frame\n")
+    index = folder / "crashmatch.db.index"
+    old_index = index.stat().st_ino
+    queries, times = cycle(history.queries), []
+    with serving(program, folder, 'rules = {"own.rules"}') as server:
+        server.triage(next(queries))
+        start = time.perf_counter()
+        while index.stat().st_ino == old_index or \
+                "has been rebuilt" not in (folder / "serve.log").read_text():
+            times.append(server.triage(next(queries)))
+            time.sleep(PAUSE_SECONDS)
+        seconds = time.perf_counter() - start
+    return (f"Triage at {history.size:,}, during extraction and a rebuild", latency(times),
+            f"at rest: {latency(at_rest.triages)}",
+            f"the longest wait in {seconds:.0f} s was {max(times) * 1000:.0f} ms")
+
+
+def passed_run_rows(options: argparse.Namespace, history: History, without: Figures) -> list[Row]:
+    folder = copy_of(history, "passes")
+    passes = History(options.passes, folder, history.queries)
+    write_passed_runs(passes.path, history.queries[0]["project"], passes.size, options.seed)
+    figures = measure(options.build / "crashmatch", passes)
+    database, index = (((folder / name).stat().st_size - (history.folder / name).stat().st_size)
+                       / 1e6 for name in ("crashmatch.db", "crashmatch.db.index"))
+    return [(f"Disk for {passes.size:,} passed runs", f"{database:.0f} MB of database",
+             f"as JSON lines: {passes.path.stat().st_size / 1e6:.0f} MB",
+             f"and {index:.0f} MB in the index file"),
+            (f"One triage at {history.size:,}, with those runs", latency(figures.triages),
+             f"without: {latency(without.triages)}",
+             f"{median(figures.triages) / median(without.triages):.1f} times the median")]
+
+
 def table(options: argparse.Namespace, folder: Path) -> list[Row]:
     program = options.build / "crashmatch"
-    rows = [] if options.no_replay else [replay_row(program, folder)]
+    rows = [] if options.no_replay else [replay_row(program, name, folder)
+                                         for name in ("rust", "xamarin")]
     tiny = measure(program, generate(options, 100, folder))
     history = generate(options, options.size, folder)
     small = measure(program, history)
     rows += rows_against_search(small, history, options.searches) + footprint_rows(small, tiny)
+    rows.append(renewal_row(program, history, small))
+    if options.passes:
+        rows += passed_run_rows(options, history, small)
     if options.large:
         large = measure(program, generate(options, options.large, folder))
         rows += rows_against_smaller(large, small) + footprint_rows(large, tiny)
@@ -152,6 +201,8 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=100_000, help="reports (100000)")
     parser.add_argument("--large", type=int, default=1_000_000,
                         help="reports in the larger history, or 0 for none (1000000)")
+    parser.add_argument("--passes", type=int, default=1_000_000,
+                        help="passed runs to add to the smaller history, or 0 for none (1000000)")
     parser.add_argument("--queries", type=int, default=2000, help="triages to time (2000)")
     parser.add_argument("--searches", type=int, default=50, help="FTS5 searches to time (50)")
     parser.add_argument("--seed", type=int, default=1)

@@ -114,3 +114,28 @@ def test_a_damaged_index_is_rebuilt_with_a_message(bot, damage):
     (result,) = answers(bot, reports[:1])
     assert "is damaged: rebuilding" in result.stderr and not expected.stderr
     assert result.stdout == expected.stdout
+
+
+def test_a_server_saves_a_rebuilt_index_while_it_runs(bot):
+    reports = make_history(30)
+    bot.run("import", bot.write_history(reports))
+    (expected,) = answers(bot, reports[:1])
+    index_of(bot).unlink()
+    bot.configure("")
+    bot.serve()
+    wait_for(index_of(bot).exists, "the index")
+    bot.kill()
+    (result,) = answers(bot, reports[:1])
+    assert (result.stdout, result.stderr) == (expected.stdout, "")
+
+
+def test_a_server_says_why_it_cannot_save_its_index_and_tries_again(bot):
+    bot.run("import", bot.write_history(make_history(30)))
+    index_of(bot).unlink()
+    index_of(bot).mkdir()
+    bot.configure("")
+    bot.serve()
+    bot.wait_for_log("the index is not saved.*Is a directory")
+    index_of(bot).rmdir()
+    bot.stop()
+    assert index_of(bot).is_file()

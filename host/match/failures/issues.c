@@ -16,7 +16,7 @@ static gboolean is_visible_issue(const Matcher *matcher, guint32 number, guint32
                                            : record->order < own->order;
 }
 
-static guint32 original_of(const Matcher *matcher, guint32 number, guint32 asker)
+static guint32 visible_original(const Matcher *matcher, guint32 number, guint32 asker)
 {
     for (guint step = 0; step < LONGEST_CHAIN; step++) {
         const Record *record = record_at(matcher, number);
@@ -49,7 +49,7 @@ static void gather(Gathering *gathering, guint32 number)
 {
     const Matcher *matcher = gathering->matcher;
     guint32 issue = is_visible_issue(matcher, number, gathering->asker)
-                        ? original_of(matcher, number, gathering->asker)
+                        ? visible_original(matcher, number, gathering->asker)
                         : 0;
     if (!issue || gathering->count == MAX_FAILURE_ISSUES ||
         chosen_has((Chosen){gathering->issues, gathering->count}, issue))

@@ -4,7 +4,7 @@
 #include "match/suggestions/project_rules.h"
 #include "match/suggestions/shortlist.h"
 
-enum { ASSIGNMENTS_READ = 8, INTERESTS_READ = 32, LONGEST_TENURE_DAYS = 720 };
+enum { ASSIGNMENTS_READ = 8, RECORDS_READ = 32, LONGEST_TENURE_DAYS = 720 };
 
 /* When they were last given a report, and how often it is someone else's. */
 static void describe_assignments(const Shortlist *shortlist, const Person *person,
@@ -26,11 +26,11 @@ static void describe_assignments(const Shortlist *shortlist, const Person *perso
 typedef struct {
     float typical;
     float closest;
-} Interest;
+} Affinity;
 
-static Interest interest_of(const Query *query, const List *records)
+static Affinity affinity_to(const Query *query, const List *records)
 {
-    guint count = recent_count(records, INTERESTS_READ);
+    guint count = recent_count(records, RECORDS_READ);
     float sum = 0;
     float closest = 0;
     for (guint age = 0; age < count; age++) {
@@ -38,7 +38,7 @@ static Interest interest_of(const Query *query, const List *records)
         sum += score;
         closest = MAX(closest, score);
     }
-    return (Interest){logf(sum / (float)(count + 2) + 0.002F), sqrtf(closest)};
+    return (Affinity){logf(sum / (float)(count + 2) + 0.002F), sqrtf(closest)};
 }
 
 void shortlist_describe_person(const Shortlist *shortlist, Candidate *candidate)
@@ -47,13 +47,13 @@ void shortlist_describe_person(const Shortlist *shortlist, Candidate *candidate)
     const Person *person = person_at(query->matcher, candidate->name);
     float *row = candidate->features;
     describe_assignments(shortlist, person, candidate);
-    Interest work = interest_of(query, &person->assigned);
+    Affinity work = affinity_to(query, &person->assigned);
     row[CHOICE_like_own_work] = work.typical;
     row[CHOICE_closest_own_work] = work.closest;
-    Interest discussions = interest_of(query, &person->discussed);
+    Affinity discussions = affinity_to(query, &person->discussed);
     row[CHOICE_like_discussed] = discussions.typical;
     row[CHOICE_closest_discussed] = discussions.closest;
-    row[CHOICE_like_filed] = interest_of(query, &person->reports).typical;
+    row[CHOICE_like_filed] = affinity_to(query, &person->reports).typical;
     row[CHOICE_reporter_discussed] = sqrtf(row[CHOICE_reporter_discussed]);
     row[CHOICE_busyness] = logf(1 + person_busyness(person, query->now));
     row[CHOICE_idle_for] = logf(1 + query_days_since(query, person->active));

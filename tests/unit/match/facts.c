@@ -5,16 +5,13 @@
 #include "model/text.h"
 #include "world.h"
 
-static gboolean append_bytes(const void *bytes, gsize length, void *array)
-{
-    g_byte_array_append(array, bytes, length);
-    return TRUE;
-}
-
 static GBytes *snapshot_of(Matcher *matcher)
 {
     GByteArray *bytes = g_byte_array_new();
-    g_assert_true(matcher_save(matcher, append_bytes, bytes));
+    g_autoptr(GPtrArray) parts = matcher_save(matcher);
+    for (guint i = 0; i < parts->len; i++)
+        g_byte_array_append(bytes, g_bytes_get_data(parts->pdata[i], NULL),
+                            g_bytes_get_size(parts->pdata[i]));
     return g_byte_array_free_to_bytes(bytes);
 }
 
