@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "extract/pattern.h"
-#include "model/text.h"
 
 enum { SHORTEST_FLATTENED_BYTES = 90, LONGEST_ENTITY = 10, BLOCK = 16 };
 
@@ -317,16 +316,30 @@ gboolean clean_line(const char *raw, gsize length, GString *cleaned)
     return prefixed && group_is_set(&prefix, 1);
 }
 
+PATTERN(wrapped_name, "^[> ]*[A-Za-z_<][^ (/]*[.:][^ (]+ ?(?:\\(|\\r?$)");
+
+static gboolean starts_arguments(const char *raw, gsize length)
+{
+    const char *end = raw + length;
+    while (raw < end && (*raw == '>' || *raw == ' '))
+        raw++;
+    return raw < end && *raw == '(';
+}
+
+gboolean clean_may_continue(const char *raw, gsize length)
+{
+    return starts_arguments(raw, length) || pattern_find_in(&wrapped_name, raw, length, 0, NULL);
+}
+
 gboolean clean_is_wrapped(const GString *line, const char *next, gsize length)
 {
     PATTERN(before_name, "(?:^| )at(?: \\(wrapper [\\w-]+\\))?$");
-    PATTERN(name, "^[> ]*[A-Za-z_<][^ (/]*[.:][^ (]+ ?(?:\\(|\\r?$)");
     PATTERN(before_arguments, "(?:^| )at (?:\\(wrapper [\\w-]+\\) )?[^ (]+[.:][^ (]+$");
     enum { TAIL_BYTES = 40 };
-    if (length && next[strspn(next, "> ")] == '(')
+    if (starts_arguments(next, length))
         return pattern_find_in(&before_arguments, line->str, line->len, 0, NULL);
     gsize tail = line->len - MIN(line->len, TAIL_BYTES);
     return (g_str_has_suffix(line->str + tail, "at") || strstr(line->str + tail, "(wrapper ")) &&
            pattern_find_in(&before_name, line->str, line->len, tail, NULL) &&
-           pattern_find_in(&name, next, length, 0, NULL);
+           pattern_find_in(&wrapped_name, next, length, 0, NULL);
 }

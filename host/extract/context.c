@@ -43,12 +43,6 @@ static Pattern patterns[FACTS] = {
               NULL},
 };
 
-/* For the patterns that are slow to rule out: what the last line of any match must hold. */
-static Pattern sieves[FACTS] = {
-    [COMMIT_RANGE] = {"\\.\\.[0-9a-f]{7}", NULL},
-    [TEST] = {"(?m)_\\d\\d?`?\\r?$|\\.java", NULL},
-};
-
 const char *const context_triggers[] = {
     "Running on ",   "remotely on ", "openjdk version", "java version",   "J9 VM",  "Running test",
     "Passed test: ", "_PASSED",      "TEST: ",          "RESULT: Passed", "[ RUN ", " OK ] ",
@@ -75,19 +69,17 @@ static char *test_name(const Groups *groups, int group)
     return name;
 }
 
-/* Tries a pattern of at most two lines only where the sieve finds something. */
-static gboolean find_sifted(Pattern *pattern, Pattern *sieve, const char *text, gsize length,
-                            gsize from, Groups *groups)
+/* Tries a pattern only on the lines that have a clue of it, each with `lines_before` more. */
+static gboolean find_by_line(Pattern *pattern, int lines_before, const char *text, gsize length,
+                             gsize from, Groups *groups)
 {
-    if (!sieve->source)
-        return pattern_find_in(pattern, text, length, from, groups);
-    for (gsize end = from; pattern_find_in(sieve, text, length, end, groups);) {
-        const char *cue = text + groups->start[0];
-        const char *start = line_start(text + from, cue);
-        if (start > text + from)
+    const char *end = text + length;
+    for (const char *at = text + from; at < end && (at = pattern_first_clue(pattern, at, end));) {
+        const char *start = line_start(text + from, at);
+        for (int i = 0; i < lines_before && start > text + from; i++)
             start = line_start(text + from, start - 1);
-        end = line_after(cue, text + length) - text;
-        if (pattern_find_in(pattern, text, end, start - text, groups))
+        at = line_after(at, end);
+        if (pattern_find_in(pattern, text, at - text, start - text, groups))
             return TRUE;
     }
     return FALSE;
@@ -96,7 +88,7 @@ static gboolean find_sifted(Pattern *pattern, Pattern *sieve, const char *text, 
 static void read_fact(Context *context, Fact fact, const char *text, gsize length)
 {
     Groups groups;
-    if (!find_sifted(&patterns[fact], &sieves[fact], text, length, 0, &groups))
+    if (!find_by_line(&patterns[fact], fact == TEST, text, length, 0, &groups))
         return;
     g_autofree char *value = fact == TEST ? test_name(&groups, 1) : group_text(&groups, 1);
     g_free(context->values[fact]);
@@ -151,10 +143,9 @@ static void read_references(const char *text, gsize length, GPtrArray *reference
                        "|(?<![\\w/])([\\w.-]++/[\\w.-]++#\\d+)\\b"
                        "|(?<=[a-z] |\\()(?<![bB]uild |[tT]hread |frame "
                        "|Attempt )(#[1-9]\\d{1,6})\\b(?! +0x|[:;}]))");
-    PATTERN(sieve, "#\\d|JDK-|CODETOOLS-|/issues/|/pull/");
     Groups groups = {0};
     while (references->len < MAX_REFERENCES &&
-           find_sifted(&reference, &sieve, text, length, groups.end[0], &groups)) {
+           find_by_line(&reference, 0, text, length, groups.end[0], &groups)) {
         g_autofree char *spelling = group_text(&groups, 1);
         names_add(references, spelling);
     }

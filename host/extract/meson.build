@@ -1,6 +1,6 @@
-host_sources += files('clean.c', 'collector.c', 'context.c', 'draft.c', 'extract.c', 'format_table.c', 'line_numbers.c', 'rule_files.c',
+host_sources += files('clean.c', 'clues.c', 'collector.c', 'context.c', 'draft.c', 'extract.c', 'format_table.c', 'line_numbers.c', 'rule_files.c',
                       'known_issues.c', 'known_pattern.c', 'lines.c', 'names.c', 'overlap.c', 'pattern.c', 'rules.c',
-                      'read_ahead.c', 'scan.c', 'sighting.c', 'window.c',
+                      'read_ahead.c', 'scan.c', 'sieve.c', 'sighting.c', 'window.c',
                       'settle.c', 'stream.c', 'triggers.c')
 host_sources += files(
   'described/captures.c',

@@ -4,6 +4,7 @@
 #include <pcre2.h>
 #include <string.h>
 
+#include "extract/sieve.h"
 #include "model/error.h"
 
 enum { MATCH_LIMIT = 1000000, STEPS_OF_A_SEARCH = 1000000, BYTES_PER_STEP = 4 };
@@ -23,11 +24,13 @@ typedef struct {
     const char *too_costly;
 } Scratch;
 
+/* The ways to try a pattern, from the cheapest to make. Each is made when it is first needed. */
 typedef struct {
+    Sieve *sieve; /* NULL if none would help */
     pcre2_code *code;
-    pcre2_code *machine_code; /* a copy, made once the pattern has proved busy */
-    int searches;             /* without machine code */
-} Compiled;
+    pcre2_code *machine_code;
+    int easy_searches_left;
+} Engines;
 
 /* PCRE2's own match limit starts afresh at each position of a line, so it bounds too little. */
 static int count_step(pcre2_callout_block *callout, void *context)
@@ -82,49 +85,60 @@ static pcre2_code *compile(const char *source, guint32 options, GError **error)
     return NULL;
 }
 
-static Compiled *compiled_new(pcre2_code *code, int searches)
+static void engines_free(Engines *engines)
 {
-    return g_memdup2(&(Compiled){code, NULL, searches}, sizeof(Compiled));
+    g_free(engines->sieve);
+    pcre2_code_free(engines->code);
+    pcre2_code_free(engines->machine_code);
+    g_free(engines);
 }
 
-static void compiled_free(Compiled *compiled)
+static Engines *make_engines(Pattern *pattern)
 {
-    pcre2_code_free(compiled->code);
-    pcre2_code_free(compiled->machine_code);
-    g_free(compiled);
+    Engines *engines = g_new(Engines, 1);
+    /* An anchored pattern gives up sooner than a sieve would. */
+    *engines = (Engines){.sieve = *pattern->source == '^' ? NULL : sieve_new(pattern->source),
+                         .easy_searches_left = EASY_SEARCHES};
+    if (!g_atomic_pointer_compare_and_exchange(&pattern->engines, NULL, engines))
+        engines_free(engines);
+    return g_atomic_pointer_get(&pattern->engines);
 }
 
-static Compiled *compile_once(Pattern *pattern)
+static inline Engines *engines_of(Pattern *pattern)
 {
-    g_autoptr(GError) error = NULL;
-    pcre2_code *code = compile(pattern->source, 0, &error);
-    if (!code)
-        g_warning("%s: %s", pattern->source, error->message);
-    Compiled *compiled = compiled_new(code ? code : compile("(*FAIL)", 0, NULL), 0);
-    if (!g_atomic_pointer_compare_and_exchange(&pattern->compiled, NULL, compiled))
-        compiled_free(compiled);
-    return g_atomic_pointer_get(&pattern->compiled);
+    Engines *engines = g_atomic_pointer_get(&pattern->engines);
+    return G_LIKELY(engines) ? engines : make_engines(pattern);
 }
 
-static inline Compiled *compiled_of(Pattern *pattern)
+/* Of two threads that compile at once, the first wins. */
+static const pcre2_code *publish(pcre2_code **place, pcre2_code *code)
 {
-    Compiled *compiled = g_atomic_pointer_get(&pattern->compiled);
-    return G_LIKELY(compiled) ? compiled : compile_once(pattern);
-}
-
-static const pcre2_code *make_machine_code(Compiled *compiled)
-{
-    pcre2_code *code = pcre2_code_copy(compiled->code);
-    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-    if (!g_atomic_pointer_compare_and_exchange(&compiled->machine_code, NULL, code))
+    if (!g_atomic_pointer_compare_and_exchange(place, NULL, code))
         pcre2_code_free(code);
-    return g_atomic_pointer_get(&compiled->machine_code);
+    return g_atomic_pointer_get(place);
 }
 
-static inline const pcre2_code *machine_code_of(Compiled *compiled)
+static const pcre2_code *code_of(Pattern *pattern)
 {
-    const pcre2_code *code = g_atomic_pointer_get(&compiled->machine_code);
-    return G_LIKELY(code) ? code : make_machine_code(compiled);
+    Engines *engines = engines_of(pattern);
+    pcre2_code *code = g_atomic_pointer_get(&engines->code);
+    if (code)
+        return code;
+    g_autoptr(GError) error = NULL;
+    if (!(code = compile(pattern->source, 0, &error)))
+        g_warning("%s: %s", pattern->source, error->message);
+    return publish(&engines->code, code ? code : compile("(*FAIL)", 0, NULL));
+}
+
+static const pcre2_code *machine_code_of(Pattern *pattern)
+{
+    Engines *engines = engines_of(pattern);
+    pcre2_code *code = g_atomic_pointer_get(&engines->machine_code);
+    if (code)
+        return code;
+    code = pcre2_code_copy(code_of(pattern));
+    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    return publish(&engines->machine_code, code);
 }
 
 Pattern *pattern_new(const char *source, PatternCare care, GError **error)
@@ -135,9 +149,12 @@ Pattern *pattern_new(const char *source, PatternCare care, GError **error)
         !(code = compile(source, counted ? PCRE2_AUTO_CALLOUT : 0, error)))
         return NULL;
     Pattern *pattern = g_new(Pattern, 1);
-    /* The two engines count steps differently, so a counted pattern is never interpreted. */
-    *pattern =
-        (Pattern){g_strdup(source), code ? compiled_new(code, counted * EASY_SEARCHES) : NULL};
+    *pattern = (Pattern){g_strdup(source), NULL};
+    /* Steps are counted by machine code alone, so that the count is always the same. */
+    if (counted)
+        pattern->engines = g_memdup2(&(Engines){.code = code}, sizeof(Engines));
+    else
+        pcre2_code_free(code);
     return pattern;
 }
 
@@ -145,14 +162,14 @@ void pattern_free(Pattern *pattern)
 {
     if (!pattern)
         return;
-    g_clear_pointer(&pattern->compiled, compiled_free);
+    g_clear_pointer(&pattern->engines, engines_free);
     g_free((char *)pattern->source);
     g_free(pattern);
 }
 
 const char *pattern_group_name(Pattern *pattern, int index, int *group)
 {
-    const pcre2_code *code = compiled_of(pattern)->code;
+    const pcre2_code *code = code_of(pattern);
     guint32 count = 0, size = 0;
     const guint8 *table = NULL;
     pcre2_pattern_info(code, PCRE2_INFO_NAMECOUNT, &count);
@@ -186,24 +203,25 @@ static Scratch *start_search(void)
     return scratch;
 }
 
-static inline gboolean may_interpret(Compiled *compiled, gsize length)
-{
-    return !g_atomic_pointer_get(&compiled->machine_code) && length <= EASY_BYTES &&
-           g_atomic_int_add(&compiled->searches, 1) < EASY_SEARCHES;
-}
-
 /* Returns what pcre2_match does. */
 static inline int search(Pattern *pattern, PCRE2_SPTR text, gsize length, gsize from,
                          Scratch *scratch)
 {
-    Compiled *compiled = compiled_of(pattern);
-    if (G_UNLIKELY(may_interpret(compiled, length - from))) {
-        int count = pcre2_match(compiled->code, text, length, from, 0, scratch->data,
-                                scratch->easy_context);
+    Engines *engines = engines_of(pattern);
+    if (engines->sieve &&
+        !sieve_find(engines->sieve, (const char *)text + from, (const char *)text + length))
+        return PCRE2_ERROR_NOMATCH;
+    const pcre2_code *code = g_atomic_pointer_get(&engines->machine_code);
+    if (G_UNLIKELY(!code)) {
+        gboolean easy =
+            length - from <= EASY_BYTES && g_atomic_int_add(&engines->easy_searches_left, -1) > 0;
+        int count = easy ? pcre2_match(code_of(pattern), text, length, from, 0, scratch->data,
+                                       scratch->easy_context)
+                         : PCRE2_ERROR_MATCHLIMIT;
         if (count >= PCRE2_ERROR_NOMATCH)
             return count;
+        code = machine_code_of(pattern);
     }
-    const pcre2_code *code = machine_code_of(compiled);
     int count = pcre2_jit_match(code, text, length, from, 0, scratch->data, scratch->context);
     return G_LIKELY(count != PCRE2_ERROR_JIT_BADOPTION)
                ? count
@@ -239,6 +257,12 @@ gboolean pattern_find(Pattern *pattern, const char *text, Groups *groups)
     return text && pattern_find_in(pattern, text, strlen(text), 0, groups);
 }
 
+const char *pattern_first_clue(Pattern *pattern, const char *at, const char *end)
+{
+    const Sieve *sieve = engines_of(pattern)->sieve;
+    return sieve ? sieve_find(sieve, at, end) : at;
+}
+
 gboolean pattern_gave_up(void)
 {
     return thread_scratch()->gave_up;
@@ -250,7 +274,7 @@ char *pattern_replace(Pattern *pattern, const char *text, const char *replacemen
     if (!pattern_find(pattern, text, NULL))
         return g_strdup(text);
     Scratch *scratch = start_search();
-    const pcre2_code *code = machine_code_of(compiled_of(pattern));
+    const pcre2_code *code = machine_code_of(pattern);
     PCRE2_SIZE length = strlen(text) + 32;
     for (;;) {
         g_autofree char *result = g_malloc(length);

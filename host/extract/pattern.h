@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *source;
-    void *compiled;
+    void *engines;
 } Pattern;
 
 #define PATTERN(name, source) static Pattern name = {source, NULL}
@@ -23,6 +23,9 @@ typedef struct {
 gboolean pattern_find(Pattern *pattern, const char *text, Groups *groups);
 gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize from,
                          Groups *groups);
+/* A place such that no match ends at or before it, or NULL if there is none in the range. It is
+ * far quicker than a search, and may be as early as `at`. */
+const char *pattern_first_clue(Pattern *pattern, const char *at, const char *end);
 /* `replacement` may hold $1. The caller frees the result. */
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);
 

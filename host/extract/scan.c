@@ -258,7 +258,7 @@ static void read_prose(Scan *scan)
     window_close(scan->window);
     const char *start = scan->window->text->str;
     const char *end = start + scan->window->open_line;
-    for (const char *at = start; at < end && (at == start || sentences);) {
+    for (const char *at = start; at < end; at = sentences ? prose_skip_lines(at, end) : end) {
         lines_open(scan->lines, start, at, end);
         while (lines_advance(scan->lines, end, &at))
             collect_here(scan, prose_read(scan->lines));

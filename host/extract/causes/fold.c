@@ -335,6 +335,8 @@ static void set_class(const Entry *entry, const Rules *rules)
 void fold_failures(GPtrArray *found, const Steps *steps, const TestNames *explained,
                    const Rules *rules)
 {
+    if (!found->len)
+        return;
     gboolean failed = is_one_job(steps) && steps_any_failed(steps);
     g_autoptr(GArray) list = g_array_sized_new(FALSE, FALSE, sizeof(Entry), found->len + 1);
     for (guint i = 0; i < found->len; i++) {

@@ -7,22 +7,19 @@
 enum { MAX_PARTS = 12 };
 
 struct TestNames {
-    GHashTable *wholes; /* owns the spellings */
+    GHashTable *wholes; /* owns the spellings; NULL until a name is added */
     GHashTable *endings;
 };
 
 TestNames *test_names_new(void)
 {
-    TestNames *names = g_new(TestNames, 1);
-    names->wholes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    names->endings = g_hash_table_new(g_str_hash, g_str_equal);
-    return names;
+    return g_new0(TestNames, 1);
 }
 
 void test_names_free(TestNames *names)
 {
-    g_hash_table_unref(names->endings);
-    g_hash_table_unref(names->wholes);
+    g_clear_pointer(&names->endings, g_hash_table_unref);
+    g_clear_pointer(&names->wholes, g_hash_table_unref);
     g_free(names);
 }
 
@@ -42,8 +39,13 @@ static char *next_part(const char *name)
 
 void test_names_add(TestNames *names, const char *test, void *value)
 {
-    char *name = test ? with_dots(test) : NULL;
-    if (!name || g_hash_table_contains(names->wholes, name)) {
+    if (!test)
+        return;
+    if (!names->wholes)
+        *names = (TestNames){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             g_hash_table_new(g_str_hash, g_str_equal)};
+    char *name = with_dots(test);
+    if (g_hash_table_contains(names->wholes, name)) {
         g_free(name);
         return;
     }
@@ -55,7 +57,7 @@ void test_names_add(TestNames *names, const char *test, void *value)
 
 void *test_names_find(const TestNames *names, const char *test)
 {
-    if (!test)
+    if (!test || !names->wholes)
         return NULL;
     g_autofree char *name = with_dots(test);
     void *value = NULL;

@@ -1,6 +1,8 @@
 #include "extract/formats/prose.h"
 
+#include "extract/clean.h"
 #include "extract/names.h"
+#include "extract/window.h"
 
 PATTERN(not_said, "^>|\\b(?i:no|not|never|without"
                   "|avoids?|prevents?) (?:\\w+ ){0,2}(?:(?i:crash|segfault|assert|fail)|SIG)|[;{}]$"
@@ -27,11 +29,26 @@ static void read_kind(const char *line, Signature *signature)
                                                    : g_strdup("java.lang.NullPointerException");
 }
 
+/* No space may be matched, since raw text spells one in many ways. */
+#define FAILING_WORDS                                                                              \
+    "(?i:crash|segfault|segmentation|\\babort|\\bpanic|\\bassert|guarantee(?= ?\\()"               \
+    "|\\bdie[sd]\\b|(?<=core )dump)|SIG[A-Z]{3}|\\bNPE\\b|\\wException\\b|ShouldNotReach"
+
+const char *prose_skip_lines(const char *at, const char *end)
+{
+    PATTERN(failing_once_cleaned, FAILING_WORDS "|" CLEANED_FROM_WORDS);
+    const char *clue = pattern_first_clue(&failing_once_cleaned, at, end);
+    if (!clue)
+        return end;
+    const char *start = line_start(at, clue);
+    while (start > at && clean_may_continue(start, line_after(start, end) - 1 - start))
+        start = line_start(at, start - 1);
+    return start;
+}
+
 Draft *prose_read(Lines *lines)
 {
-    PATTERN(failing,
-            "(?i:crash|segfault|segmentation|\\babort|\\bpanic|\\bassert|guarantee ?\\("
-            "|\\bdie[sd]\\b|core dump)|SIG[A-Z]{3}|\\bNPE\\b|\\wException\\b|ShouldNotReach");
+    PATTERN(failing, FAILING_WORDS);
     PATTERN(happened, "(?i)crash|\\bfail|\\bdie[sd]\\b|core dump|\\bkilled");
     PATTERN(site, "(?<![\\w/.-])([\\w/.-]+\\.(?:c|cc|cpp|h|hpp|rs|go))(?::| line )(\\d+)");
     PATTERN(native,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "extract/triggers.h"
 #include "model/text.h"
 
 enum { MAX_VALUE_CHARACTERS = 80, MAX_FLAGS = 24 };
@@ -16,6 +17,7 @@ typedef struct {
 struct DetailRules {
     GArray *list;
     GPtrArray *triggers;
+    Triggers *finder; /* owners are places in `list` */
 };
 
 static void rule_clear(void *pointer)
@@ -29,7 +31,8 @@ static void rule_clear(void *pointer)
 DetailRules *detail_rules_new(void)
 {
     DetailRules *rules = g_new(DetailRules, 1);
-    *rules = (DetailRules){g_array_new(FALSE, FALSE, sizeof(DetailRule)), names_new()};
+    *rules =
+        (DetailRules){g_array_new(FALSE, FALSE, sizeof(DetailRule)), names_new(), triggers_new()};
     g_array_set_clear_func(rules->list, rule_clear);
     return rules;
 }
@@ -38,6 +41,7 @@ void detail_rules_free(DetailRules *rules)
 {
     g_array_unref(rules->list);
     g_ptr_array_unref(rules->triggers);
+    triggers_free(rules->finder);
     g_free(rules);
 }
 
@@ -56,6 +60,7 @@ gboolean detail_rules_add(DetailRules *rules, const RuleLine *line, GError **err
         return FALSE;
     char *trigger = group_text(&parts, 2);
     g_ptr_array_add(rules->triggers, trigger);
+    triggers_add(rules->finder, trigger, rules->list->len);
     DetailRule rule = {group_text(&parts, 1), trigger, pattern, group_text(&parts, 4)};
     g_array_append_val(rules->list, rule);
     return TRUE;
@@ -108,7 +113,7 @@ static char *readable_size(const char *size)
 
 static char *value_in_line(const DetailRule *rule, const char *line, Groups *groups)
 {
-    if (!strstr(line, rule->trigger) || !pattern_find(rule->pattern, line, groups))
+    if (!pattern_find(rule->pattern, line, groups))
         return NULL;
     if (rule->value)
         return g_strdup(rule->value);
@@ -136,10 +141,20 @@ static char *value_in_excerpt(const DetailRule *rule, const char *excerpt)
     return NULL;
 }
 
+/* The places of the rules whose triggers the text holds, in order. */
+static GArray *rules_triggered_by(const DetailRules *rules, const char *text)
+{
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(guint));
+    triggers_in(rules->finder, text, places);
+    return places;
+}
+
 char *details_worth_keeping(const DetailRules *rules, const char *line, const char *excerpt)
 {
-    for (guint i = 0; i < rules->list->len; i++) {
-        const DetailRule *rule = &g_array_index(rules->list, DetailRule, i);
+    g_autoptr(GArray) places = rules_triggered_by(rules, line);
+    for (guint i = 0; i < places->len; i++) {
+        const DetailRule *rule =
+            &g_array_index(rules->list, DetailRule, g_array_index(places, guint, i));
         Groups groups;
         g_autofree char *value = value_in_line(rule, line, &groups);
         if (!value)
@@ -162,8 +177,10 @@ char *details_worth_keeping(const DetailRules *rules, const char *line, const ch
 GHashTable *details_read(const DetailRules *rules, const char *excerpt)
 {
     GHashTable *details = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (guint i = 0; excerpt && i < rules->list->len; i++) {
-        const DetailRule *rule = &g_array_index(rules->list, DetailRule, i);
+    g_autoptr(GArray) places = rules_triggered_by(rules, excerpt ? excerpt : "");
+    for (guint i = 0; i < places->len; i++) {
+        const DetailRule *rule =
+            &g_array_index(rules->list, DetailRule, g_array_index(places, guint, i));
         char *value =
             g_hash_table_contains(details, rule->name) ? NULL : value_in_excerpt(rule, excerpt);
         if (value)
