@@ -58,6 +58,13 @@ class Ci:
         self.offer()
         return self.bot.run("sync", **options)
 
+    def serve_until_a_post_fails(self):
+        """A pass would wait some seconds to try again. The next start tries at once."""
+        self.offer()
+        self.bot.serve()
+        self.bot.wait_for_log("and will try again")
+        self.bot.stop()
+
 
 def filed_issues(repository):
     return [issue for issue in list(repository.issues.values())

@@ -15,9 +15,9 @@ NAMES = (f"vm{index}" for index in itertools.count())
 
 
 class Project:
-    def __init__(self, server, bot):
+    def __init__(self, server, bot, with_code=False):
         self.server, self.bot = server, bot
-        created = server.call("POST", "/user/repos", name=next(NAMES), auto_init=True)
+        created = server.call("POST", "/user/repos", name=next(NAMES), auto_init=with_code)
         self.name = created["full_name"]
         self.call("PUT", "/collaborators/maintainer", permission="write")
         self.label = self.call("POST", "/labels", name="comp:vm", color="#336699")["id"]
@@ -79,7 +79,8 @@ def test_a_new_issue_gets_one_comment_by_webhook(bot, project, content_type):
     assert len(project.bot_comments(number)) == 1 and not project.bot_comments(repeat)
 
 
-def test_polling_reads_pages_changes_attachments_and_deletions(bot, project):
+def test_polling_reads_pages_changes_attachments_and_deletions(bot, gitea):  # noqa: F811
+    project = Project(gitea, bot, with_code=True)
     questions = [project.open(f"Question {index}") for index in range(4)]
     remark = project.comment(project.known, "Regretted remark")
     project.call("POST", "/contents/src/table.c", new_branch="fix",

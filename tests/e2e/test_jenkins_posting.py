@@ -150,7 +150,8 @@ def test_an_issue_gets_the_signatures_of_the_build_that_it_links(
     assert "attachments" not in reports[f"acme/vm#{prying}"]
 
 
-def test_five_hundred_builds_with_one_cause_make_one_edit(bot, github, repository, jenkins, known):
+def test_a_flood_of_builds_with_one_cause_makes_one_edit(bot, github, repository, jenkins, known):
+    """They are more than the plugin reads in two polls."""
     repository.open_issue("Loops in an older build", f"```\n{crash(LOOPS, 1)}```", at=LONG_AGO)
     start(bot, github, jenkins, "post = true", 'project = "acme/vm"')
     issue = repository.open_issue("Loops", f"```\n{crash(LOOPS)}```")
@@ -158,12 +159,12 @@ def test_five_hundred_builds_with_one_cause_make_one_edit(bot, github, repositor
     [before] = bot_comments(repository, issue)
 
     jobs = [jenkins.job(f"Test_{number}") for number in range(4)]
-    for seed in range(500):
+    for seed in range(120):
         jobs[seed % 4].build(console=console(crash(LOOPS, seed)))
     bot.run("sync")
     assert len(github.seen("PATCH")) == 1
     [after] = bot_comments(repository, issue)
-    assert "500 occurrences" in after and after.splitlines()[:2] == before.splitlines()[:2]
+    assert "120 occurrences" in after and after.splitlines()[:2] == before.splitlines()[:2]
 
     jobs[0].build(console=console(crash(LOOPS)))
     bot.run("sync")

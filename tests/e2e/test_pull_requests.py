@@ -116,6 +116,7 @@ def test_a_comment_whose_reply_was_lost_is_found_and_turned_green(pull, github):
     github.fault(f"GET .*{path}", github.answer_normally)
     github.fault(f"GET .*{path}", refusal(403, "Not now"))
     pull.run("Own")
+    pull.runs.serve_until_a_post_fails()
     pull.runs.sync(status=1)
     pull.run(commit="second")
     assert "All green" in pull.comment()
