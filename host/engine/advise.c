@@ -1,7 +1,6 @@
 /* From a report to its advice and the text of its comment. */
 #include "engine/state.h"
 
-#include "engine/commands.h"
 #include "extract/causes/distinct.h"
 #include "model/text.h"
 #include "reply/comment.h"
@@ -54,7 +53,8 @@ Advice *advise(Adviser *adviser, const Report *report, const Triage *triage)
     }
     if (report->kind == REPORT_ISSUE)
         advice->wanted_file = g_strdup(missing_crash_file(report));
-    advice->help = commands_want_help(adviser->view.store, report->id);
+    g_autoptr(Reply) reply = store_reply(adviser->view.store, report->id);
+    advice->help = reply->wants_help;
     return advice;
 }
 

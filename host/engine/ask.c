@@ -112,8 +112,7 @@ Answer *ask_about(Engine *engine, Report *report)
 Answer *ask_about_extracted(Engine *engine, Report *report)
 {
     Audience audience = audience_of(report);
-    Adviser adviser = {
-        index_matcher(engine_index(engine, audience)), {engine->store, audience}, timestamp_now()};
+    Adviser adviser = engine_adviser(engine, audience, timestamp_now());
     if (!report->project)
         guess_project(engine, &adviser, report);
     return answer_for(engine, &adviser, report,
@@ -125,8 +124,7 @@ Triage *ask_for_matches(Engine *engine, Report *report)
     Audience audience = audience_of(report);
     if (audience == AUDIENCE_PUBLIC)
         report_remove_private_pieces(report);
-    Adviser adviser = {
-        index_matcher(engine_index(engine, audience)), {engine->store, audience}, timestamp_now()};
+    Adviser adviser = engine_adviser(engine, audience, timestamp_now());
     return advise_triage(&adviser, report);
 }
 

@@ -1,20 +1,11 @@
-#include "engine/commands.h"
-
+/* What people tell the bot in comments that begin with /crashmatch. */
 #include "engine/state.h"
+
 #include "match/remarks/statements.h"
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/announce.h"
 #include "store/progress.h"
-
-static void decide(Engine *engine, Report *report, Decision decision, const char *target)
-{
-    g_autoptr(Report) stored = store_head(engine->store, target);
-    decision.target = (char *)target;
-    decision.private = stored && stored->private;
-    if (!g_str_equal(target, report->id))
-        decisions_put(report->decisions, &decision);
-}
 
 /* Decides on each report that the words name, and returns whether they named any. */
 static gboolean decide_on_named(Engine *engine, Report *report, DecisionType type,
@@ -31,8 +22,10 @@ static gboolean decide_on_named(Engine *engine, Report *report, DecisionType typ
         g_autoptr(GPtrArray) named = stored ? names_new() : references_in_text(report, *words);
         if (stored)
             names_add(named, stored);
-        for (guint i = 0; i < named->len; i++)
-            decide(engine, report, decision, named->pdata[i]);
+        for (guint i = 0; i < named->len; i++) {
+            decision.target = named->pdata[i];
+            decisions_note(engine, report, decision, NULL);
+        }
         any |= named->len > 0;
     }
     return any;
@@ -45,18 +38,6 @@ static gboolean is_old(Engine *engine, const Report *report, const char *id)
     return comment && comment->created_at &&
            comment->created_at <
                store_watched_since(engine->store, report->source, report->project);
-}
-
-static char *help_note(const char *report)
-{
-    return g_strconcat("help ", report, NULL);
-}
-
-gboolean commands_want_help(Store *store, const char *report)
-{
-    g_autofree char *key = help_note(report);
-    g_autofree char *asked = store_note(store, key);
-    return asked != NULL;
 }
 
 static gboolean is_word(const char *word, const char *wanted)
@@ -90,10 +71,9 @@ void commands_run(Engine *engine, const char *report_id, const char *id, const c
     gboolean obeyed = obey(engine, report, reply, id, words + 1);
     if (!obeyed && !is_word(words[1], "help"))
         announce(engine->store, "%s: \"%s\" is not a command", report_id, line);
-    g_autofree char *help = help_note(report_id);
-    store_set_note(engine->store, help, obeyed || is_old(engine, report, id) ? NULL : "asked");
-    if (!words[1] || is_word(words[1], "help"))
-        reply->requested |= !is_old(engine, report, id);
+    gboolean is_live = !is_old(engine, report, id);
+    reply->wants_help = is_live && !obeyed;
+    reply->requested |= is_live && (!words[1] || is_word(words[1], "help"));
     store_put_head(engine->store, report);
     if (!reply->quiet && report_is_new(engine, report, reply))
         reply->pending = PENDING_COMMANDED;

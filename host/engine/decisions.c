@@ -20,6 +20,16 @@ static gboolean store_decisions(Engine *engine, const Report *head, GError **err
     return store_commit(engine->store, error);
 }
 
+gboolean decisions_note(Engine *engine, Report *head, Decision decision, GError **error)
+{
+    if (decision.type <= DECISION_DIFFERENT && g_str_equal(head->id, decision.target))
+        return fail(error, ERROR_INPUT, "a report cannot be compared with itself");
+    g_autoptr(Report) target = decision.target ? store_head(engine->store, decision.target) : NULL;
+    decision.private |= target && target->private;
+    decisions_put(head->decisions, &decision);
+    return TRUE;
+}
+
 gboolean engine_decide(Engine *engine, const char *report, const Decision *decision, GError **error)
 {
     g_autoptr(Report) head = find_head(engine, report, error);
@@ -30,13 +40,9 @@ gboolean engine_decide(Engine *engine, const char *report, const Decision *decis
         return FALSE;
     if (decision->type == DECISION_TIE && target->kind != REPORT_ISSUE)
         return fail(error, ERROR_INPUT, "%s is not an issue", target->id);
-    if (decision->type <= DECISION_DIFFERENT && g_str_equal(head->id, target->id))
-        return fail(error, ERROR_INPUT, "a report cannot be compared with itself");
     Decision stored = *decision;
     stored.target = target ? target->id : NULL;
-    stored.private |= target && target->private;
-    decisions_put(head->decisions, &stored);
-    return store_decisions(engine, head, error);
+    return decisions_note(engine, head, stored, error) && store_decisions(engine, head, error);
 }
 
 gboolean engine_undo_decision(Engine *engine, const char *report, const char *key, GError **error)

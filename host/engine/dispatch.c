@@ -1,7 +1,5 @@
 #include "engine/dispatch.h"
 
-#include <string.h>
-
 #include "engine/actions/actions.h"
 #include "model/text.h"
 #include "model/timestamp.h"
@@ -23,97 +21,14 @@ static const ActionKind *const kinds[] = {
     [OUTBOX_RERUN] = &rerun_action,
 };
 
-/* Each is followed by the destination. */
-static const struct {
-    const char *to_do;
-    const char *done;
-} verbs[] = {
-    [CM_FIND_COMMENT] = {"post on", NULL},
-    [CM_CREATE_COMMENT] = {"comment on", "commented on"},
-    [CM_EDIT_COMMENT] = {"update the comment on", "updated the comment on"},
-    [CM_ADD_LABEL] = {"label", "labelled"},
-    [CM_ASSIGN] = {"assign", "assigned"},
-    [CM_FIND_ISSUE] = {"file an issue in", NULL},
-    [CM_CREATE_ISSUE] = {"file an issue in", "filed an issue in"},
-    [CM_REOPEN_ISSUE] = {"reopen", "reopened"},
-    [CM_CLOSE_AS_DUPLICATE] = {"close", "closed"},
-    [CM_RERUN_FAILED_JOBS] = {"rerun the failed jobs of", "reran the failed jobs of"},
-};
-
 gint64 backoff_seconds(int failures)
 {
     return MIN((gint64)1 << CLAMP(failures - 1, 0, 20), LONGEST_BACKOFF_SECONDS);
 }
 
-void dispatch_free(Dispatch *dispatch)
-{
-    if (!dispatch)
-        return;
-    outbox_item_free(dispatch->item);
-    g_ptr_array_unref(dispatch->texts);
-    g_free(dispatch);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
-
-const char *dispatch_keep(Dispatch *dispatch, char *text)
-{
-    g_ptr_array_add(dispatch->texts, text);
-    return text;
-}
-
-static gboolean is_search(const Dispatch *dispatch)
-{
-    return dispatch->action.type == CM_FIND_COMMENT || dispatch->action.type == CM_FIND_ISSUE;
-}
-
-gboolean dispatch_was_done(Engine *engine, const Policy *policy, const Dispatch *dispatch)
-{
-    return dispatch->deed && deeds_contain(engine->store, dispatch->deed, !policy->post);
-}
-
-/* `search` is the result of looking for the bot's own text, or NULL if it has not looked. */
-static Dispatch *plan(Engine *engine, const Policy *policy, const OutboxItem *item,
-                      const Result *search)
-{
-    g_autoptr(Dispatch) dispatch = g_new0(Dispatch, 1);
-    dispatch->item = outbox_item_copy(item);
-    dispatch->texts = g_ptr_array_new_with_free_func(g_free);
-    dispatch->searched = search != NULL;
-    dispatch->found = search && search->text;
-    dispatch->action.report = dispatch->item->destination;
-    gboolean wanted = kinds[item->action]->plan(engine, policy, dispatch) &&
-                      !dispatch_was_done(engine, policy, dispatch);
-    return wanted ? g_steal_pointer(&dispatch) : NULL;
-}
-
-static void print_dry_run(Engine *engine, const Dispatch *dispatch)
-{
-    const CmAction *action = &dispatch->action;
-    g_autofree char *destination = text_one_line(dispatch->item->destination, 300);
-    const char *after_marker = action->text ? strchr(action->text, '\n') : NULL;
-    announce_output(engine->store, "Would %s %s%s%s%s\n\n", verbs[action->type].to_do, destination,
-                    action->title ? ": " : "", action->title ? action->title : "",
-                    after_marker ? after_marker : "");
-}
-
-void action_offer(Engine *engine, const Policy *policy, OutboxItem item)
-{
-    item.source = policy->source;
-    if (policy->post) {
-        outbox_add(engine->store, &item);
-        engine->news = TRUE;
-        return;
-    }
-    g_autoptr(Dispatch) dispatch = plan(engine, policy, &item, &(Result){CM_DONE, NULL, 0});
-    if (dispatch && dispatch->deed)
-        deeds_add(engine->store, dispatch->deed, TRUE);
-    if (dispatch)
-        print_dry_run(engine, dispatch);
-}
-
 static gboolean over_cap(Engine *engine, const Policy *policy, const Dispatch *dispatch, gint64 now)
 {
-    if (!is_search(dispatch) || !dispatch->counts_toward_cap ||
+    if (!action_is_search(dispatch->action.type) || !dispatch->counts_toward_cap ||
         outbox_posts_in_last_hour(engine->store, policy->source, now) < policy->max_posts_per_hour)
         return FALSE;
     if (now - engine->cap_logged_at >= SECONDS_PER_HOUR) {
@@ -173,7 +88,7 @@ Dispatch *dispatch_next(Engine *engine, const char *source, const GPtrArray *pol
         after = item->key;
         if (item->held_by && names_contain(polling, item->held_by))
             continue;
-        dispatch = plan(engine, policy, item, NULL);
+        dispatch = action_plan(engine, policy, kinds[item->action], item, NULL);
         if (!dispatch) {
             outbox_finish(store, item);
         } else if (over_cap(engine, policy, dispatch, now)) {
@@ -189,7 +104,7 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
     Store *store = engine->store;
     const OutboxItem *item = done->item;
     gint64 now = timestamp_now();
-    const char *problem = result->text ? result->text : "no cause was given";
+    const char *problem = result_cause(result);
     outbox_hold(store, item->key, result->outcome == CM_WAIT ? now + result->seconds + 1 : 0);
     if (result->outcome == CM_WAIT) {
         g_autofree char *key = pause_key(item->source);
@@ -202,10 +117,11 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
     } else if (result->outcome == CM_RETRY && !done->cannot_be_repeated) {
         gint64 pause = MAX(backoff_seconds(item->attempts + 1), result->seconds + 1);
         outbox_postpone(store, item->key, now + pause, problem);
-        announce_warning(
-            store, "%s: cannot %s %s, and will try again: %s", item->source,
-            done->action.marker && done->action.report ? "post on" : verbs[done->action.type].to_do,
-            item->destination, problem);
+        announce_warning(store, "%s: cannot %s %s, and will try again: %s", item->source,
+                         done->action.marker && done->action.report
+                             ? "post on"
+                             : action_verbs[done->action.type].to_do,
+                         item->destination, problem);
     } else {
         outbox_postpone(store, item->key, now + SECONDS_PER_HOUR, problem);
         queues_set_aside(store, item->source, item->destination, problem);
@@ -219,10 +135,10 @@ static Dispatch *after_answer(Engine *engine, const Dispatch *done, const Result
 {
     const OutboxItem *item = done->item;
     const ActionKind *kind = kinds[item->action];
-    gboolean searched = result->outcome == CM_DONE && is_search(done);
+    gboolean searched = result->outcome == CM_DONE && action_is_search(done->action.type);
     gboolean acted = result->outcome == CM_DONE && !searched;
     if (acted)
-        announce(engine->store, "%s: %s %s", item->source, verbs[done->action.type].done,
+        announce(engine->store, "%s: %s %s", item->source, action_verbs[done->action.type].done,
                  item->destination);
     if (acted && done->counts_toward_cap)
         outbox_count_post(engine->store, item->source, timestamp_now());
@@ -236,7 +152,7 @@ static Dispatch *after_answer(Engine *engine, const Dispatch *done, const Result
         kind->record(engine, done, result);
     if (!searched || !stands)
         return NULL;
-    Dispatch *next = plan(engine, engine_policy(engine, item->source), item, result);
+    Dispatch *next = action_plan(engine, engine_policy(engine, item->source), kind, item, result);
     if (!next)
         outbox_finish(engine->store, item);
     return next;

@@ -23,7 +23,19 @@ typedef struct {
     gint64 seconds;
 } Result;
 
+static inline const char *result_cause(const Result *result)
+{
+    return result->text ? result->text : "no cause was given";
+}
+
 void dispatch_free(Dispatch *dispatch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
+
+/* Whether the action only looks for the bot's own comment or issue. */
+static inline gboolean action_is_search(CmActionType type)
+{
+    return type == CM_FIND_COMMENT || type == CM_FIND_ISSUE;
+}
 
 /* Each of these returns the action to do now, or NULL. They are transactions of their own.
  * `polling` names the sources that are in the middle of a poll. */

@@ -1,10 +1,10 @@
+/* The engine's life and its steps. */
 #include "engine/state.h"
 
 #include "engine/meter.h"
 #include "match/scoring/network.h"
 #include "model/timestamp.h"
 #include "store/filings.h"
-#include "store/journal.h"
 #include "store/progress.h"
 
 enum {
@@ -62,37 +62,6 @@ void engine_free(Engine *engine)
     g_free(engine);
 }
 
-Store *engine_store(Engine *engine)
-{
-    return engine->store;
-}
-
-Weights *engine_weights(Engine *engine)
-{
-    return engine->settings->weights;
-}
-
-const Policy *engine_policy(const Engine *engine, const char *source)
-{
-    for (guint i = 0; i < engine->settings->policies->len; i++) {
-        const Policy *policy = engine->settings->policies->pdata[i];
-        if (g_strcmp0(policy->source, source) == 0)
-            return policy;
-    }
-    return NULL;
-}
-
-Index *engine_index(Engine *engine, Audience audience)
-{
-    if (audience == AUDIENCE_PRIVATE && !engine->indexes[audience] &&
-        !journal_has_private_facts(engine->store))
-        audience = AUDIENCE_PUBLIC;
-    if (!engine->indexes[audience])
-        engine->indexes[audience] =
-            index_open(engine->store, audience, engine->settings->weights, engine->serving);
-    return engine->indexes[audience];
-}
-
 gboolean engine_prepare(Engine *engine, gboolean serving, GError **error)
 {
     engine->serving = serving;
@@ -138,13 +107,6 @@ gboolean engine_reconfigure(Engine *engine, EngineSettings *settings, GError **e
     engine->configured_at = timestamp_now();
     engine->next_upkeep = 0;
     return engine_prepare(engine, engine->serving, error);
-}
-
-void engine_extraction_tools(Engine *engine, Rules **rules, KnownIssues **known)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&engine->tools_lock);
-    *rules = rules_ref(engine->settings->rules);
-    *known = known_issues_ref(engine->known);
 }
 
 /* A report's first triage is kept, for its comment and for the dashboard. */
@@ -213,7 +175,7 @@ Step engine_step(Engine *engine, gboolean respond, GError **error)
     if (step == STEP_IDLE && respond)
         step = triage_pending(engine, deadline);
     if (step == STEP_IDLE && respond)
-        builds_review_filings(engine);
+        filing_review_waiting(engine);
     if (step == STEP_IDLE && engine->serving &&
         (renewal_advance(engine, deadline) || advance_successors(engine, deadline)))
         step = STEP_RENEWING;
@@ -238,13 +200,6 @@ gboolean engine_catch_up(Engine *engine, GError **error)
             return TRUE;
         meter_show(&meter, index_progress(behind));
     }
-}
-
-gboolean engine_take_news(Engine *engine)
-{
-    gboolean news = engine->news;
-    engine->news = FALSE;
-    return news;
 }
 
 gboolean engine_upkeep(Engine *engine, GError **error)

@@ -343,7 +343,7 @@ static void refresh_touched(Batch *batch)
     GHashTableIter place;
     g_hash_table_iter_init(&place, batch->pull_requests);
     for (void *id; g_hash_table_iter_next(&place, &id, NULL);)
-        builds_offer_pull_request_comment(batch->engine, id);
+        pull_request_offer(batch->engine, id);
 }
 
 gboolean engine_submit(Engine *engine, const Origin *origin, const char *events, GError **error)

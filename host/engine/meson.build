@@ -19,6 +19,7 @@ host_sources += files(
   'renewal.c',
   'respond.c',
   'snapshot.c',
+  'state.c',
   'upkeep.c',
   'verdict.c',
 )

@@ -159,7 +159,7 @@ void projects_move_report(Engine *engine, const Policy *policy, const char *id, 
     g_clear_pointer(&reply->comment_id, g_free);
     reply->comment_deleted &= !reply->sent;
     store_put_reply(engine->store, reply);
-    respond_offer_comment(engine, to, NULL);
+    advice_offer(engine, to, NULL);
 }
 
 static void rename_report(Engine *engine, const char *id, const char *name, const char *to)

@@ -29,9 +29,26 @@ struct Engine {
 };
 
 /* NULL for a source that is not running. */
-const Policy *engine_policy(const Engine *engine, const char *source);
+static inline const Policy *engine_policy(const Engine *engine, const char *source)
+{
+    for (guint i = 0; i < engine->settings->policies->len; i++) {
+        const Policy *policy = engine->settings->policies->pdata[i];
+        if (g_strcmp0(policy->source, source) == 0)
+            return policy;
+    }
+    return NULL;
+}
+
+/* state.c */
 /* The audience's index, which may be behind. */
 Index *engine_index(Engine *engine, Audience audience);
+/* What a triage is made with. */
+typedef struct {
+    Matcher *matcher;
+    StoreView view;
+    gint64 now;
+} Adviser;
+Adviser engine_adviser(Engine *engine, Audience audience, gint64 now);
 
 /* known.c */
 void known_refresh(Engine *engine);
@@ -65,15 +82,14 @@ void projects_configure(Engine *engine);
 /* Makes all that a source stored private, when its section first says so. */
 void projects_apply_source_privacy(Engine *engine, const Policy *policy);
 
+/* decisions.c */
+/* Adds a decision to a report, which the caller then stores. Its target need not be stored. */
+gboolean decisions_note(Engine *engine, Report *head, Decision decision, GError **error);
+
 /* commands.c */
 void commands_run(Engine *engine, const char *report, const char *id, const char *text);
 
 /* advise.c */
-typedef struct {
-    Matcher *matcher;
-    StoreView view;
-    gint64 now;
-} Adviser;
 Triage *advise_triage(Adviser *adviser, const Report *report);
 /* Untrimmed. A build's distinct failures are triaged one by one; anything else gets `triage`. */
 Advice *advise(Adviser *adviser, const Report *report, const Triage *triage);
@@ -82,27 +98,23 @@ char *advise_write(Engine *engine, const Policy *policy, const Report *report, c
                    const Advice *advice, const Recurrences *recurrences);
 
 /* respond.c */
-/* What the report's comment should hold now. */
-typedef struct {
-    Advice *advice;
-    Recurrences *recurrences;
-    char *digest; /* of the advice, a colon, and the number of recurrences */
-} Wording;
-/* NULL when there is nothing to say, or no right to say it. */
-Wording *wording_for(Engine *engine, const Report *report, const Reply *reply);
-void wording_free(Wording *wording);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Wording, wording_free)
 void respond_to(Engine *engine, const char *id);
-/* Prints or queues the comment if it has changed. New recurrences wait for `held_by`'s poll. */
-void respond_offer_comment(Engine *engine, const char *id, const char *held_by);
 
 /* actions/ */
-/* After a failed build's triage: its pull request's comment, filing, a regression's note, a rerun.
- */
+static inline gboolean report_takes_no_advice(const Report *report)
+{
+    return report->closed_at && report->kind != REPORT_BUILD;
+}
+/* Prints or queues the report's comment if it has changed. New recurrences wait for `held_by`'s
+ * poll. */
+void advice_offer(Engine *engine, const char *id, const char *held_by);
+/* Queues the first component and assignee, if the policy takes them as sure enough. */
+void labels_offer(Engine *engine, const Report *report, const Reply *reply, const Advice *advice);
+/* After a failed build's triage: its pull request's comment, an issue, a note, a rerun. */
 void builds_respond(Engine *engine, const Report *build);
-void builds_offer_pull_request_comment(Engine *engine, const char *pull_request);
+void pull_request_offer(Engine *engine, const char *pull_request);
 /* When no triage is pending: decides on the failures that wait to be filed. */
-void builds_review_filings(Engine *engine);
+void filing_review_waiting(Engine *engine);
 
 /* passes.c */
 /* Returns whether the run is new. */

@@ -31,12 +31,10 @@ Answer *verdict_recall(Engine *engine, const char *id, CommentState *state)
     g_autoptr(Reply) reply = store_reply(engine->store, id);
     g_autoptr(Answer) answer = g_new0(Answer, 1);
     answer->triage = reply->triage ? triage_deserialise(reply->triage) : NULL;
-    answer->report = answer->triage ? store_report(engine->store, id, AUDIENCE_PRIVATE) : NULL;
+    answer->report = answer->triage ? store_report_for_its_readers(engine->store, id) : NULL;
     Report *report = answer->report;
     if (!report)
         return NULL;
-    if (!report->private)
-        report_remove_private_pieces(report);
     StoreView view = {engine->store, audience_of(report)};
     *state = state_of(engine, report, reply);
     g_autoptr(Advice) advice = recall_advice(report, reply, *state, &view);

@@ -138,7 +138,7 @@ static void note_action(CmSource *source, CmActionType type, const Result *resul
     source->counts.failed_actions += failed;
     if (failed || result->outcome == CM_WAIT)
         health_set_problem(&source->health, TOPIC_POSTING, result_cause(result));
-    else if (type != CM_FIND_COMMENT && type != CM_FIND_ISSUE)
+    else if (!action_is_search(type))
         health_set_problem(&source->health, TOPIC_POSTING, NULL);
 }
 

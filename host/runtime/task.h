@@ -3,11 +3,6 @@
 
 #include "engine/dispatch.h"
 
-static inline const char *result_cause(const Result *result)
-{
-    return result->text ? result->text : "no cause was given";
-}
-
 /* `result` is NULL if the task was cancelled. */
 typedef void (*TaskDone)(const Result *result, void *context);
 

@@ -16,8 +16,8 @@ Reply *store_reply(Store *store, const char *report)
     g_autoptr(Rows) row =
         store_query(store,
                     "SELECT pending, requested, frozen, evidence, outcome, printed, sent,"
-                    " recurred_at, triage, advice, quiet, comment_id, comment_deleted, posted_text"
-                    " FROM replies WHERE report = ?",
+                    " recurred_at, triage, advice, quiet, comment_id, comment_deleted, posted_text,"
+                    " wants_help FROM replies WHERE report = ?",
                     "s", report);
     if (!rows_next(row))
         return reply;
@@ -35,6 +35,7 @@ Reply *store_reply(Store *store, const char *report)
     reply->comment_id = g_strdup(rows_text(row, 11));
     reply->comment_deleted = rows_number(row, 12) != 0;
     reply->posted_text = g_strdup(rows_text(row, 13));
+    reply->wants_help = rows_number(row, 14) != 0;
     return reply;
 }
 
@@ -43,12 +44,12 @@ void store_put_reply(Store *store, const Reply *reply)
     store_run(store,
               "REPLACE INTO replies (rowid, report, pending, requested, frozen, evidence, outcome,"
               " printed, sent, recurred_at, triage, advice, quiet, comment_id, comment_deleted,"
-              " posted_text) VALUES ((SELECT rowid FROM replies WHERE report = ?1), ?1, ?, ?, ?, ?,"
-              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-              "snnnssssissnsns", reply->report, reply->pending, reply->requested, reply->frozen,
+              " posted_text, wants_help) VALUES ((SELECT rowid FROM replies WHERE report = ?1), ?1,"
+              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "snnnssssissnsnsn", reply->report, reply->pending, reply->requested, reply->frozen,
               reply->evidence, reply->outcome, reply->printed, reply->sent, reply->recurred_at,
               reply->triage, reply->advice, reply->quiet, reply->comment_id, reply->comment_deleted,
-              reply->posted_text);
+              reply->posted_text, reply->wants_help);
 }
 
 void reply_free(Reply *reply)

@@ -19,7 +19,8 @@ typedef struct {
     char *triage;       /* from triage_serialise */
     char *advice;       /* from advice_serialise */
 
-    gboolean quiet; /* a person told the bot to say nothing here */
+    gboolean quiet;      /* a person told the bot to say nothing here */
+    gboolean wants_help; /* the last command was `help`, or none that the bot knows */
     char *comment_id;
     gboolean comment_deleted;
     char *posted_text;

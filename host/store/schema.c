@@ -95,6 +95,7 @@ static const char *const format_2[] = {
 
     /* The state of the bot's comment leaves the report's `head`. */
     "ALTER TABLE replies ADD quiet INTEGER;"
+    "ALTER TABLE replies ADD wants_help INTEGER;"
     "ALTER TABLE replies ADD comment_id TEXT;"
     "ALTER TABLE replies ADD comment_deleted INTEGER;"
     "ALTER TABLE replies ADD posted_text TEXT;"

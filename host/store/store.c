@@ -56,6 +56,14 @@ Report *store_report(Store *store, const char *id, Audience audience)
     return g_steal_pointer(&report);
 }
 
+Report *store_report_for_its_readers(Store *store, const char *id)
+{
+    Report *report = store_report(store, id, AUDIENCE_PRIVATE);
+    if (report && !report->private)
+        report_remove_private_pieces(report);
+    return report;
+}
+
 Report *store_lookup(const char *id, void *view)
 {
     const StoreView *seen = view;

@@ -14,6 +14,8 @@ static inline Audience audience_of(const Report *report)
 
 /* A report with the pieces that the audience may see, or NULL. */
 Report *store_report(Store *store, const char *id, Audience audience);
+/* As its own audience sees it: a public report has no private pieces. */
+Report *store_report_for_its_readers(Store *store, const char *id);
 /* A report without its pieces, or NULL. */
 Report *store_head(Store *store, const char *id);
 /* The id of the report with that id or address, or NULL. */

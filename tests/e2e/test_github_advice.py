@@ -159,3 +159,18 @@ def test_serve_and_replay_give_the_same_answers(bot, github, sample):
     assert links(comment, sample, int(match["id"].partition("#")[2]))
     assert as_written(component) in comment and as_written(assignee) in comment
     assert bot.json_lines("triage", "--json", sample.page_of(number)) == [replayed]
+
+
+def test_a_request_for_help_follows_its_issue(bot, github, repository):
+    library = github.create("acme/lib")
+    github.configure(bot, "post = true\naudit_seconds = 0")
+    bot.run("sync")
+    number = repository.open_issue("Again", crash("Known", 1))
+    repository.comment(number, "/crashmatch help", "maintainer")
+    bot.run("sync")
+    moved = repository.transfer_issue(number, library)
+    bot.run("sync")
+    library.edit_issue(moved, body=crash("Other"))
+    bot.run("sync")
+    comment = await_comment(library, moved)
+    assert "`/crashmatch same REF`" in comment and "Same failure as" not in comment

@@ -11,9 +11,7 @@
 #include "store/filings.h"
 
 typedef struct {
-    /* Fills in the action. FALSE if there is nothing to do any more. `policy` is the item's
-     * source's.
-     */
+    /* Fills in the action, for the item's source. FALSE if there is nothing to do any more. */
     gboolean (*plan)(Engine *engine, const Policy *policy, Dispatch *dispatch);
     /* For CM_DONE and CM_GONE. It may be NULL. */
     void (*record)(Engine *engine, const Dispatch *done, const Result *result);
@@ -22,13 +20,26 @@ typedef struct {
 extern const ActionKind advice_action, label_action, duplicate_action, pull_request_action,
     filing_action, regression_note_action, reopen_action, rerun_action;
 
-/* dispatch.c */
+/* offer.c */
+/* Each is followed by the destination. */
+typedef struct {
+    const char *to_do;
+    const char *done;
+} Verb;
+extern const Verb action_verbs[]; /* by CmActionType */
+
 /* Takes the text, which then lasts as long as the dispatch. */
 const char *dispatch_keep(Dispatch *dispatch, char *text);
 /* Whether its `deed` has been done, or in a dry run printed. */
 gboolean dispatch_was_done(Engine *engine, const Policy *policy, const Dispatch *dispatch);
-/* Queues the item, or in a dry run prints what it would do. */
-void action_offer(Engine *engine, const Policy *policy, OutboxItem item);
+/* NULL if there is nothing to do. `search` is the result of looking for the bot's own text, or NULL
+ * if it has not looked. */
+Dispatch *action_plan(Engine *engine, const Policy *policy, const ActionKind *kind,
+                      const OutboxItem *item, const Result *search);
+/* Says what a dry run would do. */
+void action_print(Engine *engine, const CmAction *action, const char *destination);
+/* Queues the item, or in a dry run plans and prints it. */
+void action_offer(Engine *engine, const Policy *policy, const ActionKind *kind, OutboxItem item);
 
 /* writing.c */
 /* The policy of the source that can write in the project, or NULL. */
@@ -51,7 +62,7 @@ Triage *triage_of_failure(Store *store, const char *build, const char *fingerpri
 void own_comment_plan(const Policy *policy, const Reply *reply, Dispatch *dispatch);
 void own_comment_record(Engine *engine, const Dispatch *done, const Result *result);
 
-/* builds.c */
+/* watched_runs.c */
 /* Whether the run is of a branch that the policy watches, and of the project's own code. */
 gboolean is_watched_run(Engine *engine, const Policy *policy, const Report *run);
 gboolean is_new_run(Engine *engine, const Report *run);

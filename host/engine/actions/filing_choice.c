@@ -17,7 +17,7 @@ enum {
 
 void filing_offer(Engine *engine, const Policy *tracker, const Filing *filing)
 {
-    action_offer(engine, tracker,
+    action_offer(engine, tracker, &filing_action,
                  (OutboxItem){.subject = filing->topic,
                               .destination = filing->project,
                               .action = OUTBOX_FILE_ISSUE,
@@ -142,7 +142,7 @@ static guint decide_first(Engine *engine, const GPtrArray *waiting, gint64 now)
     return burst ? length : 1;
 }
 
-void builds_review_filings(Engine *engine)
+void filing_review_waiting(Engine *engine)
 {
     gint64 now = timestamp_now();
     g_autoptr(GPtrArray) waiting = filings_waiting(engine->store, now);

@@ -25,3 +25,28 @@ static gboolean plan(Engine *engine, const Policy *policy, Dispatch *dispatch)
 }
 
 const ActionKind label_action = {plan, NULL};
+
+static void offer(Engine *engine, const Policy *policy, const Report *report, OutboxAction action,
+                  const GPtrArray *suggestions, double threshold)
+{
+    const Suggestion *first = suggestions->len ? suggestions->pdata[0] : NULL;
+    const GPtrArray *done = action == OUTBOX_LABEL ? report->bot_components : report->bot_assignees;
+    if (first && threshold > 0 && first->probability >= threshold && !done->len)
+        action_offer(engine, policy, &label_action,
+                     (OutboxItem){.subject = report->id,
+                                  .destination = report->id,
+                                  .action = action,
+                                  .argument = first->name});
+}
+
+void labels_offer(Engine *engine, const Report *report, const Reply *reply, const Advice *advice)
+{
+    const Policy *policy = engine_policy(engine, report->source);
+    const Triage *triage = advice->triages->pdata[0];
+    if (!policy || !policy->post || report->kind != REPORT_ISSUE || reply->frozen)
+        return;
+    if (policy_offers(policy, CM_ADD_LABEL))
+        offer(engine, policy, report, OUTBOX_LABEL, triage->components, policy->label_above);
+    if (policy_offers(policy, CM_ASSIGN))
+        offer(engine, policy, report, OUTBOX_ASSIGN, triage->assignees, policy->assign_above);
+}

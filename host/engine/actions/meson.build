@@ -5,10 +5,12 @@ host_sources += files(
   'filing.c',
   'filing_choice.c',
   'labels.c',
+  'offer.c',
   'own_comment.c',
   'pull_request.c',
   'regression.c',
   'requests.c',
   'rerun.c',
+  'watched_runs.c',
   'writing.c',
 )

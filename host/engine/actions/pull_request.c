@@ -119,13 +119,13 @@ static gboolean plan(Engine *engine, const Policy *policy, Dispatch *dispatch)
 
 const ActionKind pull_request_action = {plan, own_comment_record};
 
-void builds_offer_pull_request_comment(Engine *engine, const char *pull_request)
+void pull_request_offer(Engine *engine, const char *pull_request)
 {
     g_autofree char *project = project_of(pull_request);
     const Policy *forge = tracker_policy(engine, project);
     if (forge && policy_offers(forge, CM_CREATE_COMMENT) &&
         runs_pull_request_has_failed(engine->store, pull_request))
-        action_offer(engine, forge,
+        action_offer(engine, forge, &pull_request_action,
                      (OutboxItem){.subject = (char *)pull_request,
                                   .destination = (char *)pull_request,
                                   .action = OUTBOX_PULL_REQUEST});

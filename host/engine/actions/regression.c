@@ -20,10 +20,10 @@ void regression_consider(Engine *engine, const Policy *policy, const Report *bui
     OutboxItem item = {.subject = build->id, .destination = issue->id, .argument = closing};
     item.action = OUTBOX_REGRESSION_NOTE;
     if (policy_offers(tracker, CM_CREATE_COMMENT))
-        action_offer(engine, tracker, item);
+        action_offer(engine, tracker, &regression_note_action, item);
     item.action = OUTBOX_REOPEN;
     if (policy->reopen_issues && policy_offers(tracker, CM_REOPEN_ISSUE))
-        action_offer(engine, tracker, item);
+        action_offer(engine, tracker, &reopen_action, item);
 }
 
 /* Returns the issue, if the bot may still write on it about the build. */

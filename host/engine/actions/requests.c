@@ -117,7 +117,7 @@ gboolean engine_request_closing_as_duplicate(Engine *engine, const char *id,
     outbox_withdraw(engine->store, issue->id, OUTBOX_CLOSE_AS_DUPLICATE);
     tracker_requests_put(engine->store, REQUEST_CLOSE, issue->id, original->id, by,
                          timestamp_now());
-    action_offer(engine, tracker,
+    action_offer(engine, tracker, &duplicate_action,
                  (OutboxItem){.subject = original->id,
                               .destination = issue->id,
                               .action = OUTBOX_CLOSE_AS_DUPLICATE});
@@ -134,7 +134,7 @@ gboolean engine_withdraw_closing(Engine *engine, const char *id, const char *ori
     store_begin(engine->store);
     outbox_withdraw(engine->store, id, OUTBOX_CLOSE_AS_DUPLICATE);
     tracker_requests_remove(engine->store, REQUEST_CLOSE, id);
-    action_offer(engine, tracker,
+    action_offer(engine, tracker, &duplicate_action,
                  (OutboxItem){.subject = (char *)original,
                               .destination = issue->id,
                               .action = OUTBOX_CLOSE_AS_DUPLICATE,

@@ -28,7 +28,7 @@ void rerun_consider(Engine *engine, const Policy *policy, const Report *build)
     gboolean recent = MAX(build->created_at, build->updated_at) > timestamp_now() - SECONDS_PER_DAY;
     if (policy->rerun_flaky && recent && policy_offers(policy, CM_RERUN_FAILED_JOBS) &&
         build->commit && failed_by_chance(engine, build))
-        action_offer(engine, policy,
+        action_offer(engine, policy, &rerun_action,
                      (OutboxItem){.subject = build->id,
                                   .destination = build->id,
                                   .action = OUTBOX_RERUN,
