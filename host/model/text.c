@@ -93,11 +93,3 @@ void names_add(GPtrArray *names, const char *name)
     if (!names_contain(names, name))
         g_ptr_array_add(names, g_strdup(name));
 }
-
-gboolean names_equal(const GPtrArray *first, const GPtrArray *second)
-{
-    for (guint i = 0; i < first->len; i++)
-        if (!names_contain(second, first->pdata[i]))
-            return FALSE;
-    return first->len == second->len;
-}

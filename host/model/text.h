@@ -9,6 +9,12 @@
 
 const char *text_after_byte_order_mark(const char *text);
 
+/* A member's text, or NULL if it has none. */
+static inline const char *json_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
 /* The caller frees what these return. */
 char *text_from_json(const json_t *string);
 json_t *text_to_json(const char *text);
@@ -22,4 +28,3 @@ GPtrArray *names_new(void);
 gboolean names_contain(const GPtrArray *names, const char *name);
 /* Adds a copy, unless the name is there already in any case. */
 void names_add(GPtrArray *names, const char *name);
-gboolean names_equal(const GPtrArray *first, const GPtrArray *second);

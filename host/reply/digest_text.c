@@ -22,11 +22,6 @@ static const struct {
     {"Unexplained", 3},
 };
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static gboolean is_markdown(const Writer *writer)
 {
     return writer->markup == CM_MARKUP_MARKDOWN;
@@ -81,7 +76,7 @@ static void write_standing(Writer *writer, const json_t *entry, const Failure *f
 {
     if (failure->issue) {
         write_words(writer, "; ");
-        write_named_link(writer, failure->issue, text_at(entry, "issue_url"));
+        write_named_link(writer, failure->issue, json_text(entry, "issue_url"));
     }
     if (failure->state == STATE_FIXED)
         write_words(writer, " (closed)");
@@ -111,11 +106,11 @@ static void write_leads(Writer *writer, const json_t *entry, const Failure *fail
         if (!json_is_true(json_object_get(suspect, "shown")))
             continue;
         write_words(writer, "; suspect ");
-        write_named_link(writer, text_at(suspect, "id"), text_at(suspect, "url"));
+        write_named_link(writer, json_text(suspect, "id"), json_text(suspect, "url"));
         write_words(writer, " ");
-        write_quoted(writer, text_at(suspect, "title"), NAME_CHARACTERS);
+        write_quoted(writer, json_text(suspect, "title"), NAME_CHARACTERS);
     }
-    write_address(writer, text_at(entry, "url"));
+    write_address(writer, json_text(entry, "url"));
 }
 
 static void write_entry(Writer *writer, const json_t *entry, DigestGroup group)
@@ -134,9 +129,24 @@ static void write_build_with_no_cause(Writer *writer, const json_t *build)
 {
     start_line(writer, 1);
     write_words(writer, "No cause was found in ");
-    write_quoted(writer, text_at(build, text_at(build, "job") ? "job" : "id"), NAME_CHARACTERS);
-    write_address(writer, text_at(build, "url"));
+    write_quoted(writer, json_text(build, json_text(build, "job") ? "job" : "id"), NAME_CHARACTERS);
+    write_address(writer, json_text(build, "url"));
     write_words(writer, "\n");
+}
+
+static gboolean is_muted(const json_t *entry)
+{
+    return json_is_true(json_object_get(entry, "muted"));
+}
+
+static void write_muted_count(Writer *writer, const json_t *failures)
+{
+    guint count = 0;
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        count += is_muted(json_array_get(failures, i));
+    if (count)
+        write_words(writer, "\n%u muted failure%s left out.\n", count,
+                    count == 1 ? " is" : "s are");
 }
 
 static void write_group(Writer *writer, const json_t *digest, DigestGroup group)
@@ -144,7 +154,8 @@ static void write_group(Writer *writer, const json_t *digest, DigestGroup group)
     const json_t *failures = json_object_get(digest, "failures");
     json_auto_t *entries = json_array();
     for (size_t i = 0; i < json_array_size(failures); i++)
-        if (g_str_equal(text_at(json_array_get(failures, i), "group"), digest_group_names[group]))
+        if (!is_muted(json_array_get(failures, i)) &&
+            g_str_equal(json_text(json_array_get(failures, i), "group"), digest_group_names[group]))
             json_array_append(entries, json_array_get(failures, i));
     size_t with_cause = json_array_size(entries);
     if (group == DIGEST_UNEXPLAINED)
@@ -169,7 +180,7 @@ char *digest_write(const json_t *digest, gboolean markdown, Redactor *redactor)
     Writer writer = {g_string_new(markdown ? "## " : NULL),
                      markdown ? CM_MARKUP_MARKDOWN : CM_MARKUP_PLAIN, redactor};
     gint64 since = 0;
-    timestamp_parse(text_at(digest, "since"), &since);
+    timestamp_parse(json_text(digest, "since"), &since);
     g_autofree char *start = timestamp_format(since, "%F %R");
     json_int_t builds = json_integer_value(json_object_get(digest, "builds"));
     if (builds)
@@ -180,5 +191,6 @@ char *digest_write(const json_t *digest, gboolean markdown, Redactor *redactor)
     write_words(&writer, " since %s UTC\n", start);
     for (DigestGroup group = 0; group < DIGEST_GROUPS; group++)
         write_group(&writer, digest, group);
+    write_muted_count(&writer, json_object_get(digest, "failures"));
     return g_string_free(writer.text, FALSE);
 }

@@ -125,3 +125,14 @@ def test_old_passed_runs_expire_with_the_builds(bot, ci):  # noqa: F811
     bot.run("import", bot.write_history(history_of(ci)))
     bot.run("sync")
     assert list(bot.reports()) == [kept["id"]]
+
+
+def test_a_muted_failure_is_only_counted(bot, ci):  # noqa: F811
+    ci.run("Alder", age=HOUR)
+    ci.run("Birch", age=HOUR, decisions=[{"type": "mute", "by": "triager"}])
+    bot.run("import", bot.write_history(history_of(ci)))
+    for options in [], ["--markdown"]:
+        text = bot.run("digest", *options).stdout
+        assert "New (1)" in text and "AlderTable" in text and "BirchTable" not in text
+        assert text.endswith("1 muted failure is left out.\n")
+    assert [entry.get("muted", False) for entry in digest(bot)["failures"]] == [False, True]
