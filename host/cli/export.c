@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "model/text.h"
+#include "store/filings.h"
 #include "store/occurrences.h"
 #include "store/passed_runs.h"
 #include "store/replies.h"
@@ -19,8 +20,10 @@ static gboolean print_report(Report *report, void *context)
     g_autoptr(Reply) reply = store_reply(export->store, report->id);
     reply_write_keys(reply, json);
     json_auto_t *ids = store_failure_ids(export->store, report->id);
-    if (json_array_size(ids))
+    if (json_array_size(ids)) {
         json_object_set(json, "failure_ids", ids);
+        filings_write_key(export->store, report->id, json);
+    }
     g_autofree char *line = json_to_line(json);
     return puts(line) >= 0;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/meter.h"
+#include "store/filings.h"
 #include "store/history_file.h"
 #include "store/journal.h"
 #include "store/occurrences.h"
@@ -72,8 +73,9 @@ static void prepare_chunk(void *pointer, void *context)
         g_clear_pointer(&line->report->rules, g_free);
         line->facts = facts_of_report(line->report);
         line->heads = stored_heads_of(line->report);
-        line->has_reply_keys =
-            strstr(line->text->str, "\"comment_") || strstr(line->text->str, "\"quiet\"");
+        line->has_reply_keys = strstr(line->text->str, "\"comment_") ||
+                               strstr(line->text->str, "\"quiet\"") ||
+                               strstr(line->text->str, "\"filings\"");
     }
     g_async_queue_push(chunk->ready, chunk);
 }
@@ -112,14 +114,14 @@ static void merge(Engine *engine, Report *stored, const Line *line)
     refresh_report(engine, stored->id, REFRESH_SILENT);
 }
 
-/* Few lines have a key of the bot's reply, so the rest are spared a second parse. */
+/* Few lines have a key about what the bot wrote, so the rest are spared a second parse. */
 static gboolean store_reply_keys(Store *store, const Line *line, GError **error)
 {
     if (!line->has_reply_keys)
         return TRUE;
     json_auto_t *json = json_loadb(line->text->str, line->text->len, JSON_ALLOW_NUL, NULL);
     g_autoptr(Reply) reply = store_reply(store, line->report->id);
-    if (!reply_read_keys(reply, json, error))
+    if (!reply_read_keys(reply, json, error) || !filings_read_key(store, json, error))
         return FALSE;
     store_put_reply(store, reply);
     return TRUE;

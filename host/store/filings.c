@@ -1,21 +1,34 @@
 #include "store/filings.h"
 
+#include "model/error.h"
+#include "model/fields.h"
 #include "store/failures.h"
 
 #define SELECT_FILINGS                                                                             \
     "SELECT failure, audience, project, source, tracker, dry, requested, noticed_at, due_at,"      \
     " decided_at, topic, issue FROM filings"
 
+static const char *const audience_names[] = {"public", "private", NULL};
+
+static const Field fields[] = {
+    FIELD(Filing, failure, FIELD_TEXT),
+    CHOICE(Filing, audience, audience_names),
+    FIELD(Filing, project, FIELD_TEXT),
+    FIELD(Filing, source, FIELD_TEXT),
+    FIELD(Filing, tracker, FIELD_TEXT),
+    FIELD(Filing, requested, FIELD_FLAG),
+    FIELD(Filing, noticed_at, FIELD_TIME),
+    FIELD(Filing, decided_at, FIELD_TIME),
+    FIELD(Filing, topic, FIELD_TEXT),
+    FIELD(Filing, issue, FIELD_TEXT),
+    {0},
+};
+
 void filing_free(Filing *filing)
 {
     if (!filing)
         return;
-    g_free(filing->failure);
-    g_free(filing->project);
-    g_free(filing->source);
-    g_free(filing->tracker);
-    g_free(filing->topic);
-    g_free(filing->issue);
+    fields_clear(fields, filing);
     g_free(filing);
 }
 
@@ -107,6 +120,38 @@ void filings_change_mode(Store *store, const char *tracker, gboolean posting)
 {
     store_run(store, "DELETE FROM filings WHERE tracker = ? AND dry = ? AND issue IS NULL", "sn",
               tracker, posting);
+}
+
+void filings_write_key(Store *store, const char *report, json_t *line)
+{
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    SELECT_FILINGS " WHERE issue NOT NULL AND failure IN (SELECT id FROM members"
+                                   " WHERE report = ?) ORDER BY failure",
+                    "s", report);
+    g_autoptr(GPtrArray) filings = read_all(rows);
+    json_auto_t *list = json_array();
+    for (guint i = 0; i < filings->len; i++)
+        json_array_append_new(list, fields_write(fields, filings->pdata[i]));
+    if (filings->len)
+        json_object_set(line, "filings", list);
+}
+
+gboolean filings_read_key(Store *store, const json_t *line, GError **error)
+{
+    const json_t *list = json_object_get(line, "filings");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        g_autoptr(Filing) filing = g_new0(Filing, 1);
+        if (!fields_read(fields, filing, json_array_get(list, i), error))
+            return FALSE;
+        if (!filing->failure || !filing->project || !filing->topic || !filing->issue)
+            return fail(error, ERROR_INPUT,
+                        "a filing needs a failure, a project, a topic and an issue");
+        g_autoptr(Filing) known = filings_find(store, filing->failure);
+        if (!known || !known->issue)
+            filings_put(store, filing);
+    }
+    return TRUE;
 }
 
 gint64 filings_count_issues(Store *store, const char *project, gint64 since)

@@ -47,6 +47,10 @@ void filings_rename_project(Store *store, const char *project, const char *to);
  */
 void filings_change_mode(Store *store, const char *tracker, gboolean posting);
 
+/* An export's line for a report also holds the `filings` of its failures that have their issue. */
+void filings_write_key(Store *store, const char *report, json_t *line);
+gboolean filings_read_key(Store *store, const json_t *line, GError **error);
+
 /* The issues that the bot chose to file since that time. */
 gint64 filings_count_issues(Store *store, const char *project, gint64 since);
 /* The failures of the project's branches that have no issue, and began between those times. */
