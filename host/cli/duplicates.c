@@ -22,8 +22,7 @@ static void print_cluster(Store *store, const json_t *cluster)
     }
     json_array_foreach (json_object_get(cluster, "reasons"), i, each)
         printf("      - %s\n", json_string_value(each));
-    printf("      - the first is kept because %s\n\n",
-           json_string_value(json_object_get(cluster, "keep_reason")));
+    printf("      - the first is kept because %s\n\n", json_text(cluster, "keep_reason"));
 }
 
 static json_t *find_twins(Engine *engine, const char *project, GError **error)

@@ -179,7 +179,7 @@ static void print_signatures(const json_t *signatures)
 
 static void print_triage(const json_t *answer, gboolean passed)
 {
-    const char *comment = json_string_value(json_object_get(answer, "comment"));
+    const char *comment = json_text(answer, "comment");
     const char *after_marker = comment ? strchr(comment, '\n') : NULL;
     const json_t *signatures = json_object_get(answer, "signatures");
     if (after_marker)
@@ -201,12 +201,12 @@ gboolean command_submit(Invocation *invocation, GError **error)
         return FALSE;
     json_auto_t *answer =
         json_loadb(submission.answer->str, submission.answer->len, JSON_ALLOW_NUL, NULL);
-    const char *refusal = json_string_value(json_object_get(answer, "error"));
+    const char *refusal = json_text(answer, "error");
     if (!json_object_get(answer, "id"))
         return fail(error, ERROR_INPUT, "%s answered %ld: %s%s", submission.server, status,
                     refusal ? refusal : "that is not crashmatch's answer; check --server",
                     status == 401 ? "; set CRASHMATCH_TOKEN" : "");
-    const char *problem = json_string_value(json_object_get(answer, "problem"));
+    const char *problem = json_text(answer, "problem");
     if (problem)
         g_warning("%s", problem);
     g_autofree char *line = submission.json ? json_to_line(answer) : NULL;

@@ -8,6 +8,7 @@
 #include "model/error.h"
 #include "model/reason.h"
 #include "model/text.h"
+#include "reply/citing.h"
 #include "runtime/paths.h"
 
 enum { BLOCK_BYTES = 1 << 18, HEAD_BYTES = 1 << 16, SHOWN_HASH = 10, LONGEST_LINE = 200 };
@@ -105,17 +106,12 @@ static void print_json(const Triage *triage, const GPtrArray *commits, double no
     puts(line);
 }
 
-static int percent(double probability)
-{
-    return CLAMP((int)(probability * 100 + 0.5), 1, 99);
-}
-
 static void print_suspect(const Report *commit, const Suggestion *suspect)
 {
     g_autofree char *title = text_one_line(commit->title, LONGEST_LINE);
     g_autofree char *author = text_one_line(commit->author, LONGEST_LINE);
-    printf("Suspect (%d%%): %.*s %s\n  Author: %s\n", percent(suspect->probability), SHOWN_HASH,
-           commit->id, title, author);
+    printf("Suspect (%d%%): %.*s %s\n  Author: %s\n", shown_percent(suspect->probability),
+           SHOWN_HASH, commit->id, title, author);
     for (guint i = 0; i < suspect->reasons->len; i++) {
         g_autofree char *reason = reason_to_text(suspect->reasons->pdata[i]);
         printf("%s%s", i ? ", and " : "  It ", reason);
@@ -135,7 +131,8 @@ static void print_text(const Triage *triage, const GPtrArray *commits, double no
     if (!shown)
         printf("No commit is a likely cause: none of the %u in the range stands out.\n",
                commits->len);
-    printf("The chance that the cause lies outside the range is about %d%%.\n", percent(none));
+    printf("The chance that the cause lies outside the range is about %d%%.\n",
+           shown_percent(none));
 }
 
 gboolean command_suspects(Invocation *invocation, GError **error)

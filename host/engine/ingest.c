@@ -22,11 +22,6 @@ typedef struct {
     gboolean backfilled[2];    /* by Audience */
 } Batch;
 
-static const char *text_at(const json_t *event, const char *key)
-{
-    return json_string_value(json_object_get(event, key));
-}
-
 static void touch(Batch *batch, const char *id)
 {
     g_hash_table_add(batch->touched, g_strdup(id));
@@ -91,8 +86,8 @@ static gboolean put_listed_pieces(Batch *batch, const char *report, const json_t
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         g_autofree char *by_place = g_strdup_printf("%s-%zu", key, i + 1);
-        if (!put_piece(batch, report, text_at(item, "id") ? text_at(item, "id") : by_place, item,
-                       g_str_equal(key, "attachments"), error))
+        if (!put_piece(batch, report, json_text(item, "id") ? json_text(item, "id") : by_place,
+                       item, g_str_equal(key, "attachments"), error))
             return FALSE;
     }
     return TRUE;
@@ -168,7 +163,7 @@ static void put_passed_run(Batch *batch, Report *run)
 
 static gboolean on_report(Batch *batch, const json_t *event, GError **error)
 {
-    g_autoptr(Report) stored = store_head(batch->store, text_at(event, "id"));
+    g_autoptr(Report) stored = store_head(batch->store, json_text(event, "id"));
     g_autoptr(Report) report = stored ? report_copy(stored) : report_new();
     json_auto_t *head = json_copy((json_t *)event);
     json_object_del(head, "comments");
@@ -195,23 +190,24 @@ static gboolean on_report(Batch *batch, const json_t *event, GError **error)
 
 static gboolean on_comment(Batch *batch, const json_t *event, GError **error)
 {
-    return put_piece(batch, text_at(event, "report"), text_at(event, "id"), event, FALSE, error);
+    return put_piece(batch, json_text(event, "report"), json_text(event, "id"), event, FALSE,
+                     error);
 }
 
 static gboolean on_attachment(Batch *batch, const json_t *event, GError **error)
 {
-    const char *report = text_at(event, "report");
+    const char *report = json_text(event, "report");
     g_autoptr(GPtrArray) links = links_of_report(batch->store, report);
     if ((batch->origin->link && !names_contain(links, batch->origin->link)) ||
         passed_runs_contain(batch->store, report))
         return TRUE;
-    return put_piece(batch, report, text_at(event, "id"), event, TRUE, error);
+    return put_piece(batch, report, json_text(event, "id"), event, TRUE, error);
 }
 
 static gboolean on_delete(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
 {
-    const char *id = text_at(event, "report");
-    const char *piece = text_at(event, "id");
+    const char *id = json_text(event, "report");
+    const char *piece = json_text(event, "id");
     g_autoptr(Report) report = store_head(batch->store, id);
     g_autoptr(Reply) reply = store_reply(batch->store, id);
     if (!piece) {
@@ -235,29 +231,30 @@ static gboolean on_delete(Batch *batch, const json_t *event, G_GNUC_UNUSED GErro
 
 static gboolean on_move(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
 {
-    projects_move_report(batch->engine, batch->policy, text_at(event, "report"),
-                         text_at(event, "to"));
+    projects_move_report(batch->engine, batch->policy, json_text(event, "report"),
+                         json_text(event, "to"));
     return TRUE;
 }
 
 static gboolean on_rename(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
 {
-    projects_rename(batch->engine, batch->policy, text_at(event, "project"), text_at(event, "to"));
+    projects_rename(batch->engine, batch->policy, json_text(event, "project"),
+                    json_text(event, "to"));
     return TRUE;
 }
 
 static gboolean on_command(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
 {
-    commands_run(batch->engine, text_at(event, "report"), text_at(event, "id"),
-                 text_at(event, "text"));
-    touch(batch, text_at(event, "report"));
+    commands_run(batch->engine, json_text(event, "report"), json_text(event, "id"),
+                 json_text(event, "text"));
+    touch(batch, json_text(event, "report"));
     return TRUE;
 }
 
 static gboolean on_head(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
 {
-    const char *id = text_at(event, "pull_request");
-    if (runs_note_head(batch->store, id, text_at(event, "commit"), timestamp_now()))
+    const char *id = json_text(event, "pull_request");
+    if (runs_note_head(batch->store, id, json_text(event, "commit"), timestamp_now()))
         g_hash_table_add(batch->pull_requests, g_strdup(id));
     return TRUE;
 }
@@ -269,7 +266,7 @@ static gboolean on_project(Batch *batch, const json_t *event, GError **error)
 
 static gboolean on_backfill(Batch *batch, const json_t *event, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(Project) project = store_project(batch->store, text_at(event, "project"));
+    g_autoptr(Project) project = store_project(batch->store, json_text(event, "project"));
     if (!json_is_false(json_object_get(event, "done")))
         batch->backfilled[project->private || batch->policy->private] = TRUE;
     return TRUE;
@@ -280,10 +277,10 @@ static gboolean on_cursor(Batch *batch, const json_t *event, GError **error)
     const json_t *value = json_object_get(event, "value");
     if (!json_is_string(value) && !json_is_null(value))
         return fail(error, ERROR_INPUT, "\"value\" must be a string or null");
-    store_set_cursor(batch->store, batch->policy->source, text_at(event, "key"),
+    store_set_cursor(batch->store, batch->policy->source, json_text(event, "key"),
                      json_string_value(value));
     if (batch->origin->cursors)
-        g_hash_table_insert(batch->origin->cursors, g_strdup(text_at(event, "key")),
+        g_hash_table_insert(batch->origin->cursors, g_strdup(json_text(event, "key")),
                             g_strdup(json_string_value(value)));
     return TRUE;
 }
@@ -309,10 +306,10 @@ static const struct {
 static gboolean apply(Batch *batch, const json_t *event, GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(event_types); i++) {
-        if (g_strcmp0(event_types[i].name, text_at(event, "event")) != 0)
+        if (g_strcmp0(event_types[i].name, json_text(event, "event")) != 0)
             continue;
         for (const char *const *key = event_types[i].required; *key; key++)
-            if (!text_at(event, *key))
+            if (!json_text(event, *key))
                 return fail(error, ERROR_INPUT, "the event needs a string \"%s\"", *key);
         return event_types[i].apply(batch, event, error);
     }
@@ -325,7 +322,7 @@ static void apply_or_set_aside(Batch *batch, const json_t *event)
     if (apply(batch, event, &error))
         return;
     const char *subject =
-        text_at(event, "report") ? text_at(event, "report") : text_at(event, "id");
+        json_text(event, "report") ? json_text(event, "report") : json_text(event, "id");
     queues_set_aside(batch->store, batch->policy->source, subject ? subject : "an event",
                      error->message);
 }

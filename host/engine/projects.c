@@ -39,7 +39,7 @@ static void set_privacy(Engine *engine, const char *project, const char *source,
 
 gboolean projects_ingest(Engine *engine, const Policy *policy, const json_t *event, GError **error)
 {
-    const char *name = json_string_value(json_object_get(event, "project"));
+    const char *name = json_text(event, "project");
     g_autoptr(Project) project = store_project(engine->store, name);
     store_watch_project(engine->store, policy->source, name, engine->configured_at);
     if (project->source && !g_str_equal(project->source, policy->source) &&

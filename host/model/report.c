@@ -267,6 +267,11 @@ json_t *report_to_json(const Report *report)
     return object;
 }
 
+gboolean is_usual_main_branch(const char *name)
+{
+    return g_strv_contains((const char *const[]){"main", "master", "trunk", "develop", NULL}, name);
+}
+
 Piece *report_find_piece(const Report *report, const char *id)
 {
     for (guint i = 0; i < report->pieces->len; i++)

@@ -116,6 +116,9 @@ json_t *report_to_json(const Report *report);
 /* The same, less the body, the comments and the attachments. */
 json_t *report_head_to_json(const Report *report);
 
+/* Whether projects commonly give that name to the branch that they develop on. */
+gboolean is_usual_main_branch(const char *name);
+
 Piece *report_find_piece(const Report *report, const char *id);
 /* Takes the piece, in place of any with its id. */
 void report_put_piece(Report *report, Piece *piece);

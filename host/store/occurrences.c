@@ -2,6 +2,7 @@
 
 #include "extract/causes/distinct.h"
 #include "match/failures/changes.h"
+#include "model/text.h"
 #include "store/search_words.h"
 
 typedef struct {
@@ -17,20 +18,15 @@ static const char *either(const char *first, const char *second)
     return first ? first : second;
 }
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 /* Under new rules, a signature takes the ids of the vanished one whose place it has. */
 static const json_t *ids_to_keep(const Writing *writing, const char *fingerprint)
 {
     for (size_t i = 0; i < json_array_size(writing->earlier_ids); i++)
-        if (g_strcmp0(text_at(json_array_get(writing->earlier_ids, i), "fingerprint"),
+        if (g_strcmp0(json_text(json_array_get(writing->earlier_ids, i), "fingerprint"),
                       fingerprint) == 0)
             return json_array_get(writing->earlier_ids, i);
     const json_t *replaced = json_array_get(writing->earlier_ids, writing->position);
-    const char *vanished = text_at(replaced, "fingerprint");
+    const char *vanished = json_text(replaced, "fingerprint");
     return vanished && !g_hash_table_contains(writing->fingerprints, vanished) ? replaced : NULL;
 }
 
@@ -53,9 +49,9 @@ static void add_rows(Writing *writing, const GPtrArray *signatures, gint64 time,
             signature->summary, report->job, either(report->platform, signature->platform),
             either(report->machine, signature->machine), words.key,
             !signature->generic && (i == 0 || report->kind == REPORT_BUILD), writing->position++,
-            g_str_equal(signature->format, "prose"), private ? NULL : text_at(ids, "failure"),
-            either(text_at(ids, "private_failure"), private ? text_at(ids, "failure") : NULL),
-            text_at(ids, "former"));
+            g_str_equal(signature->format, "prose"), private ? NULL : json_text(ids, "failure"),
+            either(json_text(ids, "private_failure"), private ? json_text(ids, "failure") : NULL),
+            json_text(ids, "former"));
         store_put_search_words(writing->store, &words);
     }
 }

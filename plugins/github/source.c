@@ -117,20 +117,6 @@ static gboolean read_milestone_pattern(GitHub *github)
     return !error;
 }
 
-static gboolean check_numbers(const GitHub *github)
-{
-    for (const CmOption *option = github_options; option->name; option++) {
-        if (option->type != CM_OPTION_NUMBER)
-            continue;
-        gint64 value = site_number(&github->site, option->name);
-        if (value < 0 || value > G_MAXINT) {
-            github_log(github, CM_LOG_ERROR, "%s must be from 0 to %d", option->name, G_MAXINT);
-            return FALSE;
-        }
-    }
-    return TRUE;
-}
-
 void *github_start(const CmHost *host, CmSource *source)
 {
     GitHub *github = g_new0(GitHub, 1);
@@ -144,8 +130,8 @@ void *github_start(const CmHost *host, CmSource *source)
         !host->secret(source, "app_key"))
         github_log(github, CM_LOG_INFO,
                    "workflow runs are left out, since their logs need a token");
-    if (check_numbers(github) && read_addresses(github) && auth_start(github) &&
-        read_repositories(github) && read_milestone_pattern(github) && links_start(github))
+    if (read_addresses(github) && auth_start(github) && read_repositories(github) &&
+        read_milestone_pattern(github) && links_start(github))
         return github;
     github_stop(github);
     return NULL;

@@ -69,7 +69,7 @@ def test_what_is_not_the_projects_own_new_failure_is_not_filed(runs, repository)
     for keys in {"fork": True}, {"private": True}, {"pull_request": "acme/vm#7"}:
         runs.run("Half", **keys)
     runs.run("Half")
-    fail_twice(runs, "Wanted")
+    fail_twice(runs, "Wanted", branch="develop")
     runs.sync()
     assert [issue["title"] for issue in filed_issues(repository)] == [
         "SIGSEGV in WantedTable::find_wanted"]
@@ -80,6 +80,7 @@ def test_a_lost_reply_and_a_refusal_lead_to_one_issue(runs, github, repository):
     github.lose_reply(CREATE)
     fail_twice(runs, "Fresh")
     runs.sync(status=1)
+    runs.serve_until_a_post_fails()
     runs.sync()
     assert len(filed_issues(repository)) == 1 and len(github.seen(CREATE)) == 2
     runs.sync()
@@ -148,7 +149,7 @@ def test_a_regression_gets_one_note(bot, github, runs, repository, option, state
     github.lose_reply("POST .*/issues/1/comments")
     back = runs.run("Known")
     runs.run("Known")
-    runs.sync()
+    runs.serve_until_a_post_fails()
     runs.run("Known")
     runs.sync()
     (note,) = [each for each in bot_comments(repository) if "is back" in each]
@@ -191,3 +192,24 @@ def test_the_excerpt_is_of_its_own_failure_in_a_long_log(bot, github, repository
     excerpt = issue["body"].split("```")[1]
     assert "A fatal error has been detected" in excerpt and "FreshPhase::run" in excerpt
     assert "Known" not in excerpt and "[…" not in excerpt
+
+
+def test_what_was_filed_is_not_filed_again_after_an_export_and_import(bot, runs, repository):
+    cells = [f"Cell{cell}" for cell in range(8)]
+    for cell in cells:
+        fail_twice(runs, cell, job=cell)
+    runs.sync()
+    (issue,) = filed_issues(repository)
+    repository.edit_issue(issue["number"], title="The runner broke", body="See the builds.")
+    exported = bot.json_lines("export")
+    for path in bot.folder.glob("crashmatch.db*"):
+        path.unlink()
+    bot.run("import", bot.write_history(exported))
+    assert bot.json_lines("export") == exported
+    fail_twice(runs, cells[0], job=cells[0])
+    runs.sync()
+    assert filed_issues(repository) == [issue]
+
+    damaged = next(line for line in exported if "filings" in line)
+    del damaged["filings"][0]["topic"]
+    assert "a filing needs" in bot.run("import", bot.write_history([damaged]), status=1).stderr

@@ -10,7 +10,7 @@ static gboolean is_watched_branch(Engine *engine, const Policy *policy, const Re
         return FALSE;
     g_autoptr(Project) project = store_project(engine->store, run->project);
     return g_strcmp0(project->default_branch, run->branch) == 0 ||
-           g_strv_contains((const char *[]){"main", "master", "trunk", NULL}, run->branch);
+           is_usual_main_branch(run->branch);
 }
 
 gboolean is_watched_run(Engine *engine, const Policy *policy, const Report *run)

@@ -9,8 +9,7 @@ enum { FARTHEST_INSERTION = 256, RETRIES_READ = 16, FAILED_RUNS_ENDED = 3 };
 
 static gboolean is_main_name(const char *branch)
 {
-    static const char *const names[] = {"", "main", "master", "trunk", "develop", NULL};
-    return g_strv_contains(names, branch);
+    return !*branch || is_usual_main_branch(branch);
 }
 
 /* Lines are keyed by the line above them and a name. */
@@ -31,7 +30,7 @@ static guint32 line_of(Catalogue *catalogue, const char *project_name, const Run
     guint32 project = meet_line(catalogue, 0, hash_name(project_name), (RunLine){0});
     guint32 job = meet_line(catalogue, project, hash_name(fact->job), (RunLine){0});
     guint32 branch = registry_add(&catalogue->names, fact->branch);
-    line_at(catalogue, project)->has_main |= *fact->branch && is_main_name(fact->branch);
+    line_at(catalogue, project)->has_main |= is_usual_main_branch(fact->branch);
     return meet_line(catalogue, job, branch,
                      (RunLine){.project = project, .job = job, .branch = branch});
 }
