@@ -11,6 +11,8 @@
 #include "model/timestamp.h"
 #include "store/schema.h"
 
+#define TEST_POINTER "t"
+
 enum { BUSY_MILLISECONDS = 10000 };
 
 struct Store {
@@ -89,6 +91,22 @@ static gboolean create_if_absent(const char *path, GError **error)
            fail(error, ERROR_STORAGE, "%s: %s", path, g_strerror(errno));
 }
 
+static void apply_test(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_value **arguments)
+{
+    const ValueTest *test = sqlite3_value_pointer(arguments[0], TEST_POINTER);
+    sqlite3_value *value = arguments[1];
+    gboolean passes = FALSE;
+    int type = sqlite3_value_type(value);
+    if (test && type == SQLITE_INTEGER) {
+        passes = test->passes(&(gint64){sqlite3_value_int64(value)}, sizeof(gint64), test->context);
+    } else if (test) {
+        const void *data =
+            type == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
+        passes = data && test->passes(data, sqlite3_value_bytes(value), test->context);
+    }
+    sqlite3_result_int(call, passes);
+}
+
 static gboolean connect_to(Store *store, const char *path, GError **error)
 {
     /* SQLite gives relative names such as ":memory:" and "file:x" a meaning. */
@@ -152,6 +170,8 @@ Store *store_open(const char *path, StoreMode mode, GError **error)
     if (!connect_to(store, path, error) || !schema_check_origin(store, error) ||
         (mode != STORE_AS_IS && !make_current(store, error)))
         return NULL;
+    sqlite3_create_function(store->connection, "passes", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
+                            apply_test, NULL, NULL);
     store_run_script(store, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
                             "PRAGMA temp_store = MEMORY;"
                             "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 33554432");
@@ -202,6 +222,13 @@ void store_begin(Store *store)
 {
     store->changes_at_begin = sqlite3_total_changes64(store->connection);
     store_run(store, store->mode == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", "");
+}
+
+/* Filling a large cache with pages that are read once costs more than the reading. */
+void store_begin_brief(Store *store)
+{
+    store_run_script(store, "PRAGMA cache_size = -1000");
+    store_begin(store);
 }
 
 /* The write-ahead log would have every page written twice. SQLite keeps it while another process
@@ -318,6 +345,9 @@ static Rows *prepare(Store *store, const char *sql, const char *types, va_list a
             code = sqlite3_bind_int64(query->statement, place, va_arg(arguments, gint64));
         else if (*types == 'n')
             code = sqlite3_bind_int(query->statement, place, va_arg(arguments, int));
+        else if (*types == 't')
+            code = sqlite3_bind_pointer(query->statement, place, va_arg(arguments, void *),
+                                        TEST_POINTER, NULL);
         else
             code = bind_bytes(query->statement, place, va_arg(arguments, GBytes *));
     }

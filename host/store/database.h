@@ -34,6 +34,8 @@ gboolean store_turn_to_copy(Store *store, GError **error);
 gboolean store_is_copy(const Store *store);
 
 void store_begin(Store *store);
+/* The one transaction of a reader that is closed soon after. */
+void store_begin_brief(Store *store);
 /* A transaction whose commit survives a power cut, and not only a crash. */
 void store_begin_durable(Store *store);
 /* These go around a huge transaction. If no report is stored yet, it then shuts readers out. */
@@ -50,8 +52,15 @@ void store_truncate_log(Store *store);
 /* Writes a consistent copy to a new file. */
 gboolean store_backup(Store *store, const char *path, GError **error);
 
+/* In SQL, passes(TEST, VALUE) asks one of these. It gets a string, a blob's bytes or a gint64, and
+ * NULL never passes. */
+typedef struct {
+    gboolean (*passes)(const void *value, gsize size, void *context);
+    void *context;
+} ValueTest;
+
 /* `sql` is a literal. `types` has a letter for each parameter: s text or NULL, i gint64, n int,
- * b GBytes or NULL. Arguments must outlast the query. */
+ * b GBytes or NULL, t ValueTest. Arguments must outlast the query. */
 Rows *store_query(Store *store, const char *sql, const char *types, ...);
 /* Returns the number of rows changed. */
 gint64 store_run(Store *store, const char *sql, const char *types, ...);

@@ -24,6 +24,7 @@ host_sources += files(
   'search.c',
   'search_words.c',
   'store.c',
+  'text_sketches.c',
   'tracker_requests.c',
   'trends.c',
 )

@@ -4,6 +4,7 @@
 #include "match/failures/changes.h"
 #include "model/text.h"
 #include "store/search_words.h"
+#include "store/text_sketches.h"
 
 typedef struct {
     Store *store;
@@ -104,12 +105,16 @@ json_t *store_failure_ids(Store *store, const char *report)
 void store_put_occurrences(Store *store, const Report *report)
 {
     json_auto_t *stored_ids = store_failure_ids(store, report->id);
-    if (json_array_size(stored_ids))
+    if (json_array_size(stored_ids)) {
         store_run(store, "DELETE FROM occurrences WHERE report = ?", "s", report->id);
+        text_sketch_remove(store, report->id);
+    }
     if (report->kind == REPORT_CHANGE)
         return;
     gboolean is_build = report->kind == REPORT_BUILD;
     g_autoptr(GPtrArray) all = is_build ? report_failures(report) : report_all_signatures(report);
+    if (all->len)
+        text_sketch_put(store, report);
     g_autoptr(GHashTable) fingerprints = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < all->len; i++)
         g_hash_table_add(fingerprints, ((Signature *)all->pdata[i])->fingerprint);

@@ -172,6 +172,9 @@ static const char *const format_2[] = {
     " WHERE title IS NOT NULL;"
     "CREATE INDEX reports_marked_duplicate ON reports (id) WHERE " MARKED_DUPLICATE ";"
     "CREATE INDEX reports_with_decisions ON reports (key) WHERE " HAS_DECISIONS ";"
+    "CREATE INDEX failures_muted ON failures (audience, id) WHERE muted;"
+    /* `key` is the report's. */
+    "CREATE TABLE text_sketches (key INTEGER PRIMARY KEY, time INTEGER, project TEXT, sketch BLOB);"
     "UPDATE failure_words SET words = lower(words);"
     "CREATE TABLE tracker_requests (action TEXT, subject TEXT, target TEXT, person TEXT,"
     " time INTEGER, PRIMARY KEY (subject, action)) WITHOUT ROWID;",

@@ -36,3 +36,28 @@ void store_put_search_words(Store *store, const SearchWords *words)
     store_run(store, "INSERT OR IGNORE INTO failure_words VALUES (?, ?, ?)", "iss", words->key,
               words->fingerprint, words->text);
 }
+
+WordKeys *word_keys_new(void)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+void word_keys_add(WordKeys *keys, gint64 key)
+{
+    g_hash_table_add(keys, g_memdup2(&key, sizeof key));
+}
+
+gboolean word_keys_have(const WordKeys *keys, gint64 key)
+{
+    return g_hash_table_contains((WordKeys *)keys, &key);
+}
+
+static gboolean is_among(const void *key, gsize size, void *keys)
+{
+    return size == sizeof(gint64) && g_hash_table_contains(keys, key);
+}
+
+ValueTest word_keys_test(const WordKeys *keys)
+{
+    return (ValueTest){is_among, (WordKeys *)keys};
+}

@@ -20,3 +20,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchWords, search_words_clear)
 
 /* A trigger removes them with the last occurrence that has their key. */
 void store_put_search_words(Store *store, const SearchWords *words);
+
+/* A set of their keys. */
+typedef GHashTable WordKeys;
+WordKeys *word_keys_new(void);
+void word_keys_add(WordKeys *keys, gint64 key);
+gboolean word_keys_have(const WordKeys *keys, gint64 key);
+/* For a column of keys. */
+ValueTest word_keys_test(const WordKeys *keys);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordKeys, g_hash_table_unref)

@@ -3,6 +3,7 @@
 #include "extract/known_issues.h"
 #include "model/text.h"
 #include "store/passed_runs.h"
+#include "store/text_sketches.h"
 
 static json_t *parse_column(Rows *query, int column)
 {
@@ -119,6 +120,7 @@ void store_put_head(Store *store, const Report *report)
 
 void store_remove_report(Store *store, const char *id)
 {
+    text_sketch_remove(store, id);
     static const char *const statements[] = {
         "DELETE FROM reports WHERE id = ?",
         "DELETE FROM pieces WHERE report = ?",
@@ -139,6 +141,8 @@ void store_remove_counts(Store *store, const char *id)
 
 void store_move_report(Store *store, const char *id, const char *to)
 {
+    if (!g_str_equal(id, to))
+        text_sketch_remove(store, to);
     static const char *const statements[] = {
         "UPDATE OR REPLACE reports SET id = ?2 WHERE id = ?1",
         "UPDATE OR REPLACE pieces SET report = ?2 WHERE report = ?1",

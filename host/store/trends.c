@@ -6,38 +6,72 @@
 #define FOR_WIDEST_AUDIENCE(store, SQL)                                                            \
     (store_widest_audience(store) == AUDIENCE_PUBLIC ? SQL("failure") : SQL("private_failure"))
 
-#define COUNTS(id)                                                                                 \
-    "SELECT " id ", count(*), sum(time >= ?6 AND time < ?8), sum(time >= ?7 AND time < ?8),"       \
-    " min(nullif(time, 0)), max(time),"                                                            \
-    " min(?10 NOT NULL AND words IN (SELECT value FROM json_each(?10)))"                           \
-    " FROM occurrences WHERE " id " NOT NULL"                                                      \
-    " AND (?1 IS NULL OR project = ?1)"                                                            \
-    " AND (?5 IS NULL OR words IN (SELECT value FROM json_each(?5)))"                              \
-    " GROUP BY " id " HAVING (?5 NOT NULL OR max(leads)) AND " id " NOT IN ("                      \
-    "  SELECT id FROM failures WHERE audience = ?9 AND NOT (ifnull(class = ?2, TRUE)"              \
-    "  AND CASE ?4 WHEN 'muted' THEN muted WHEN 'flaky' THEN flaky AND NOT muted"                  \
-    "   ELSE NOT muted OR ?5 NOT NULL END"                                                         \
-    "  AND CASE ?3 WHEN 'unowned' THEN state <> 'known' ELSE ifnull(state = ?3, TRUE) END))"
+/* The ids of the failures whose own class, state or marks do not fit. */
+static GPtrArray *unfit_failures(Store *store, const TrendsFilter *filter)
+{
+    gboolean with_muted = filter->words != NULL;
+    if (!filter->class && !filter->state && !filter->mark)
+        return store_names(store,
+                           "SELECT id FROM failures INDEXED BY failures_muted"
+                           " WHERE audience = ? AND muted AND NOT ?",
+                           "nn", store_widest_audience(store), with_muted);
+    return store_names(
+        store,
+        "SELECT id FROM failures WHERE audience = ?1 AND NOT (ifnull(class = ?2, TRUE)"
+        " AND CASE ?4 WHEN 'muted' THEN muted WHEN 'flaky' THEN flaky AND NOT muted"
+        "  ELSE NOT muted OR ?5 END"
+        " AND CASE ?3 WHEN 'unowned' THEN state <> 'known' ELSE ifnull(state = ?3, TRUE) END)",
+        "nsssn", store_widest_audience(store), filter->class, filter->state, filter->mark,
+        with_muted);
+}
+
+/* Of one failure's occurrences, the oldest comes first. */
+static void count_occurrence(FailureCounts *counts, gint64 time, const TrendsFilter *filter)
+{
+    counts->total++;
+    counts->recent += time >= filter->since && time < filter->until;
+    counts->late += time >= filter->lately && time < filter->until;
+    counts->first_seen = counts->first_seen ? counts->first_seen : time;
+    counts->last_seen = time;
+}
 
 static void clear_counts(void *counts)
 {
     g_free(((FailureCounts *)counts)->id);
 }
 
+/* SQLite would take longer to group these rows than to hand them over. */
+#define SIGHTINGS(id)                                                                              \
+    "SELECT " id ", time, iif(?2, words, leads) FROM occurrences WHERE " id " NOT NULL"            \
+    " AND (?1 IS NULL OR project = ?1) AND (NOT ?2 OR passes(?3, words)) ORDER BY " id ", time"
+
 GArray *trends_count_failures(Store *store, const TrendsFilter *filter)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(FailureCounts));
     g_array_set_clear_func(list, clear_counts);
-    g_autoptr(Rows) rows = store_query(store, FOR_WIDEST_AUDIENCE(store, COUNTS), "sssssiiins",
-                                       filter->project, filter->class, filter->state, filter->mark,
-                                       filter->words, filter->since, filter->lately, filter->until,
-                                       store_widest_audience(store), filter->words_by_text);
-    while (rows_next(rows)) {
-        FailureCounts counts = {g_strdup(rows_text(rows, 0)), (int)rows_number(rows, 1),
-                                (int)rows_number(rows, 2),    (int)rows_number(rows, 3),
-                                rows_number(rows, 4),         rows_number(rows, 5),
-                                rows_number(rows, 6) != 0};
-        g_array_append_val(list, counts);
+    if (filter->words && !g_hash_table_size((WordKeys *)filter->words))
+        return list;
+    g_autoptr(GPtrArray) unfit_ids = unfit_failures(store, filter);
+    g_autoptr(GHashTable) unfit = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < unfit_ids->len; i++)
+        g_hash_table_add(unfit, unfit_ids->pdata[i]);
+    const ValueTest has_words = word_keys_test(filter->words);
+    g_autoptr(Rows) rows = store_query(store, FOR_WIDEST_AUDIENCE(store, SIGHTINGS), "snt",
+                                       filter->project, filter->words != NULL, &has_words);
+    for (gboolean more = rows_next(rows); more;) {
+        FailureCounts counts = {.id = g_strdup(rows_text(rows, 0)),
+                                .by_text = filter->words != NULL};
+        gboolean listed = filter->words != NULL;
+        do {
+            count_occurrence(&counts, rows_number(rows, 1), filter);
+            listed = listed || rows_number(rows, 2);
+            counts.by_text =
+                counts.by_text && word_keys_have(filter->words_by_text, rows_number(rows, 2));
+        } while ((more = rows_next(rows)) && g_str_equal(rows_text(rows, 0), counts.id));
+        if (listed && !g_hash_table_contains(unfit, counts.id))
+            g_array_append_val(list, counts);
+        else
+            clear_counts(&counts);
     }
     return list;
 }

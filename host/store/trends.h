@@ -2,7 +2,7 @@
  * NULL for all. The caller owns the results. */
 #pragma once
 
-#include "store/database.h"
+#include "store/search_words.h"
 
 /* A breakdown covers this many of a failure's newest occurrences. */
 enum { BREAKDOWN_OCCURRENCES = 5000 };
@@ -13,8 +13,8 @@ typedef struct {
     const char *class;
     const char *state; /* a FailureState's name, or "unowned" for any with no open issue */
     const char *mark;  /* "flaky" or "muted". Muted ones are otherwise left out, but of a search */
-    const char *words; /* a JSON list of keys of SearchWords: only their occurrences count */
-    const char *words_by_text; /* a list of some of those */
+    const WordKeys *words;         /* only the occurrences that have these count */
+    const WordKeys *words_by_text; /* some of those */
     gint64 since, lately, until;
 } TrendsFilter;
 

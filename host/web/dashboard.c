@@ -170,7 +170,7 @@ static json_t *gather(Request *request, GError **error)
         return NULL;
     request->visit.reader = reader;
     request->visit.store = engine_store(reader);
-    store_begin(request->visit.store);
+    store_begin_brief(request->visit.store);
     if (!request->page)
         request->page = first_page(&request->visit);
     json_auto_t *data = request->page->gather(&request->visit, error);

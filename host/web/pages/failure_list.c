@@ -79,8 +79,16 @@ static gboolean check_parameters(const Visit *visit, GError **error)
            visit_check_choice(visit, "sort", order_names, error);
 }
 
+static Order order_asked_for(const Visit *visit, Order usual)
+{
+    for (Order each = 0; order_names[each]; each++)
+        if (g_strcmp0(order_names[each], visit_parameter(visit, "sort")) == 0)
+            return each;
+    return usual;
+}
+
 /* The result borrows the ids of `all`. */
-static GArray *choose_and_sort(const Visit *visit, const GArray *all, Period period, Order order)
+static GArray *choose(const Visit *visit, const GArray *all, Period period)
 {
     const char *trend = visit_parameter(visit, "trend");
     gboolean by_trend = g_strcmp0(trend, "new") == 0 || g_strcmp0(trend, "rising") == 0;
@@ -91,11 +99,27 @@ static GArray *choose_and_sort(const Visit *visit, const GArray *all, Period per
             (!by_trend || g_strcmp0(trend_of(counts, period), trend) == 0))
             g_array_append_vals(chosen, counts, 1);
     }
-    for (Order each = 0; order_names[each]; each++)
-        if (g_strcmp0(order_names[each], visit_parameter(visit, "sort")) == 0)
-            order = each;
-    g_array_sort_with_data(chosen, compare_counts, &order);
     return chosen;
+}
+
+/* A sorted list that starts as the whole would, for at least `count` entries. */
+static GArray *sort_first(const GArray *all, guint count, Order order)
+{
+    GArray *first = g_array_new(FALSE, FALSE, sizeof(FailureCounts));
+    gboolean cut = FALSE;
+    for (guint i = 0; i < all->len; i++) {
+        const FailureCounts *counts = &g_array_index(all, FailureCounts, i);
+        if (!cut ||
+            compare_counts(counts, &g_array_index(first, FailureCounts, count - 1), &order) < 0)
+            g_array_append_vals(first, counts, 1);
+        if (first->len == 2 * count) {
+            g_array_sort_with_data(first, compare_counts, &order);
+            g_array_set_size(first, count);
+            cut = TRUE;
+        }
+    }
+    g_array_sort_with_data(first, compare_counts, &order);
+    return first;
 }
 
 json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size, GError **error)
@@ -117,11 +141,13 @@ json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size,
                                  .lately = period.lately,
                                  .until = period.until};
     g_autoptr(GArray) all = trends_count_failures(visit->store, &filter);
-    g_autoptr(GArray) chosen = choose_and_sort(visit, all, period, found ? BY_TOTAL : BY_RECENT);
+    g_autoptr(GArray) chosen = choose(visit, all, period);
     json_t *failures = json_array();
     guint start = (guint)paging_offset(paging), end = MIN(chosen->len, start + (guint)page_size);
+    g_autoptr(GArray) sorted =
+        sort_first(chosen, end, order_asked_for(visit, found ? BY_TOTAL : BY_RECENT));
     for (guint i = start; i < end; i++) {
-        const FailureCounts *counts = &g_array_index(chosen, FailureCounts, i);
+        const FailureCounts *counts = &g_array_index(sorted, FailureCounts, i);
         g_autoptr(Failure) failure = store_failure(visit->store, AUDIENCE_PRIVATE, counts->id);
         json_t *entry = failure ? failure_entry(visit, failure, period) : NULL;
         if (counts->by_text)

@@ -3,7 +3,6 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "store/failures.h"
-#include "store/search.h"
 #include "web/form.h"
 #include "web/pages/failure_list.h"
 #include "web/pages/paging.h"
@@ -118,31 +117,22 @@ static void add_reports(json_t *json, const Visit *visit, const char *line,
     Store *store = visit->store;
     const char *project = visit_parameter(visit, "project");
     g_autoptr(GPtrArray) named = find_named_reports(store, line, project);
-    FoundTitles found = find_titles(store, query, project);
-    g_autoptr(GArray) keys = found.keys;
-    guint whole = MIN(found.whole, TITLES_PER_PAGE);
-    for (guint i = 0; i < whole; i++) {
-        g_autofree char *id = search_report_id(store, g_array_index(keys, gint64, i));
-        if (id)
-            names_add(named, id);
-    }
-    g_autoptr(GPtrArray) titled = names_new();
-    for (guint i = whole + paging_offset(paging); i < keys->len && titled->len < TITLES_PER_PAGE;
-         i++)
-        g_ptr_array_add(titled, search_report_id(store, g_array_index(keys, gint64, i)));
-    json_object_update_new(json, json_pack("{so so so}", "reports", part_headings(store, named),
-                                           "titles", part_headings(store, titled), "title_pages",
-                                           paging_to_json(paging, keys->len - whole)));
+    g_auto(FoundTitles) found =
+        find_titles(store, query, project, paging_offset(paging), paging.size);
+    for (guint i = 0; i < found.whole->len; i++)
+        names_add(named, found.whole->pdata[i]);
+    json_object_update_new(json,
+                           json_pack("{so so so}", "reports", part_headings(store, named), "titles",
+                                     part_headings(store, found.others), "title_pages",
+                                     paging_to_json(paging, found.other_count)));
 }
 
 static void add_failures(json_t *json, const Visit *visit, const SearchQuery *query, GError **error)
 {
-    FoundWords found = find_words(visit->store, query, visit_parameter(visit, "project"));
-    g_autofree char *keys = found.keys;
-    g_autofree char *keys_by_text = found.keys_by_text;
+    g_auto(FoundWords) found = find_words(visit->store, query, visit_parameter(visit, "project"));
     json_object_update_new(json, failure_list(visit, &found, FAILURES_PER_PAGE, error));
     json_object_update_new(json, json_pack("{sb si}", "loosely", found.loosely, "text_limit",
-                                           found.text_left ? SEARCHED_REPORTS : 0));
+                                           found.text_left ? MOST_TEXTS_READ : 0));
 }
 
 static void add_results(json_t *json, const Visit *visit, const char *line, GError **error)

@@ -3,20 +3,9 @@
 #include "model/text.h"
 #include "store/search.h"
 #include "store/store.h"
+#include "store/text_sketches.h"
 
 enum { MOST_NAMED = 10 };
-
-typedef struct {
-    const SearchQuery *query;
-    GArray *fitting;
-    GArray *near;
-    guint letters_spelled; /* by those in `near` */
-} Sieve;
-
-static GArray *keys_new(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(gint64));
-}
 
 /* An address may go on to a comment, a tab or a console. */
 static char *report_at_address(Store *store, const char *address)
@@ -45,89 +34,103 @@ GPtrArray *find_named_reports(Store *store, const char *line, const char *projec
     return ids;
 }
 
-static void sift_title(gint64 key, const char *title, void *context)
+typedef struct {
+    const SearchQuery *query;
+    int offset, most;
+    int whole_count, other_count;
+    GArray *is_whole; /* for each title that passed */
+} TitleSieve;
+
+static gboolean sift_title(const void *title, G_GNUC_UNUSED gsize size, void *context)
 {
-    Sieve *sieve = context;
+    TitleSieve *sieve = context;
     TitleFit fit = search_query_fits_title(sieve->query, title);
-    if (fit != TITLE_MISSES)
-        g_array_append_val(fit == TITLE_IS_QUERY ? sieve->fitting : sieve->near, key);
+    if (fit == TITLE_MISSES)
+        return FALSE;
+    gboolean whole = fit == TITLE_IS_QUERY && sieve->whole_count < sieve->most;
+    int place = whole ? sieve->whole_count++ : sieve->other_count++ - sieve->offset;
+    if (place < 0 || place >= sieve->most)
+        return FALSE;
+    g_array_append_val(sieve->is_whole, whole);
+    return TRUE;
 }
 
-FoundTitles find_titles(Store *store, const SearchQuery *query, const char *project)
+FoundTitles find_titles(Store *store, const SearchQuery *query, const char *project, int offset,
+                        int most)
 {
-    g_autoptr(GArray) near = keys_new();
-    Sieve sieve = {query, keys_new(), near, 0};
-    search_each_title(store, project, sift_title, &sieve);
-    guint whole = sieve.fitting->len;
-    return (FoundTitles){g_array_append_vals(sieve.fitting, near->data, near->len), whole};
+    g_autoptr(GArray) is_whole = g_array_new(FALSE, FALSE, sizeof(gboolean));
+    TitleSieve sieve = {.query = query, .offset = offset, .most = most, .is_whole = is_whole};
+    g_autoptr(GPtrArray) ids = search_titles(store, project, &(ValueTest){sift_title, &sieve});
+    FoundTitles found = {names_new(), names_new(), sieve.other_count};
+    for (guint i = 0; i < ids->len; i++)
+        names_add(g_array_index(is_whole, gboolean, i) ? found.whole : found.others, ids->pdata[i]);
+    return found;
 }
+
+void found_titles_clear(FoundTitles *found)
+{
+    g_ptr_array_unref(found->whole);
+    g_ptr_array_unref(found->others);
+}
+
+/* Words that fit the query outrank any that it only spells out. */
+#define FITS G_MAXUINT
+
+typedef struct {
+    const SearchQuery *query;
+    WordKeys *best;
+    guint score; /* theirs: FITS, or the letters spelled */
+} WordSieve;
 
 static void sift_words(gint64 key, const char *words, void *context)
 {
-    Sieve *sieve = context;
-    if (search_query_fits_words(sieve->query, words))
-        g_array_append_val(sieve->fitting, key);
-    guint letters = sieve->fitting->len ? 0 : search_query_spells(sieve->query, words);
-    if (letters > sieve->letters_spelled) {
-        sieve->letters_spelled = letters;
-        g_array_set_size(sieve->near, 0);
+    WordSieve *sieve = context;
+    guint score = search_query_fits_words(sieve->query, words) ? FITS : 0;
+    if (!score && sieve->score != FITS)
+        score = search_query_spells(sieve->query, words);
+    if (score > sieve->score) {
+        sieve->score = score;
+        g_hash_table_remove_all(sieve->best);
     }
-    if (letters && letters == sieve->letters_spelled)
-        g_array_append_val(sieve->near, key);
+    if (score && score == sieve->score)
+        word_keys_add(sieve->best, key);
 }
 
-static gboolean text_fits(const char *text, void *query)
+static gboolean text_fits(const void *text, G_GNUC_UNUSED gsize size, void *query)
 {
     return search_query_fits_text(query, text);
 }
 
-static int compare_keys(const void *first, const void *second)
-{
-    gint64 one = *(const gint64 *)first, other = *(const gint64 *)second;
-    return (one > other) - (one < other);
-}
-
 /* A line that no signature kept, such as a harness's frame, stands for all of its report's
- * failures, unless `known` has one of them. Returns whether older reports were left unread. */
-static gboolean find_by_text(Store *store, const SearchQuery *query, const char *project,
-                             GArray *known, GArray *found)
+ * failures, unless one of them is found already. */
+static void add_by_text(Store *store, const SearchQuery *query, const char *project,
+                        FoundWords *found)
 {
-    g_array_sort(known, compare_keys);
-    g_autoptr(GPtrArray) ids = search_failed_reports(store, project, SEARCHED_REPORTS + 1);
-    for (guint i = 0; i < MIN(ids->len, SEARCHED_REPORTS); i++) {
-        if (!search_report_text(store, ids->pdata[i], text_fits, (void *)query))
-            continue;
-        g_autoptr(GArray) own = search_keys_of_report(store, ids->pdata[i]);
-        gboolean has_known = FALSE;
-        for (guint j = 0; j < own->len && !has_known; j++)
-            has_known =
-                g_array_binary_search(known, &g_array_index(own, gint64, j), compare_keys, NULL);
-        if (!has_known)
-            g_array_append_vals(found, own->data, own->len);
-    }
-    return ids->len > SEARCHED_REPORTS;
-}
-
-static char *keys_to_json(const GArray *keys)
-{
-    GString *list = g_string_new("[");
-    for (guint i = 0; i < keys->len; i++)
-        g_string_append_printf(list, "%s%" G_GINT64_FORMAT, i ? "," : "",
-                               g_array_index(keys, gint64, i));
-    return g_string_free(g_string_append_c(list, ']'), FALSE);
+    g_autoptr(GPtrArray) ids =
+        text_sketch_candidates(store, search_query_line(query), project, MOST_TEXTS_READ);
+    found->text_left = ids->len == MOST_TEXTS_READ;
+    for (guint i = 0; i < ids->len; i++)
+        if (!search_report_has_key(store, ids->pdata[i], found->keys) &&
+            search_report_text(store, ids->pdata[i], &(ValueTest){text_fits, (void *)query}))
+            search_keys_of_report(store, ids->pdata[i], found->keys_by_text);
+    GHashTableIter place;
+    g_hash_table_iter_init(&place, found->keys_by_text);
+    for (void *key; g_hash_table_iter_next(&place, &key, NULL);)
+        word_keys_add(found->keys, *(gint64 *)key);
 }
 
 FoundWords find_words(Store *store, const SearchQuery *query, const char *project)
 {
-    g_autoptr(GArray) fitting = keys_new();
-    g_autoptr(GArray) near = keys_new();
-    search_each_words(store, sift_words, &(Sieve){query, fitting, near, 0});
-    GArray *keys = fitting->len ? fitting : near;
-    g_autoptr(GArray) in_text = keys_new();
-    FoundWords found = {.loosely = !fitting->len};
+    WordSieve sieve = {query, word_keys_new(), 0};
+    search_each_words(store, sift_words, &sieve);
+    FoundWords found = {sieve.best, word_keys_new(), sieve.score != FITS, FALSE};
     if (found.loosely || search_query_is_a_line(query))
-        found.text_left = find_by_text(store, query, project, keys, in_text);
-    found.keys = keys_to_json(g_array_append_vals(keys, in_text->data, in_text->len));
-    found.keys_by_text = keys_to_json(in_text);
+        add_by_text(store, query, project, &found);
     return found;
+}
+
+void found_words_clear(FoundWords *found)
+{
+    g_hash_table_unref(found->keys);
+    g_hash_table_unref(found->keys_by_text);
 }

@@ -4,9 +4,11 @@
 
 #include "model/text.h"
 #include "store/search_words.h"
+#include "store/text_sketches.h"
 
 /* A line is spelled out only if it makes up this much of the query's bare letters. */
 enum { LEAST_SPELLED_PERCENT = 60 };
+enum { OPENINGS = 4096 };
 
 /* What a log puts around a name: arguments, paths, addresses and counters. */
 #define DECORATION                                                                                 \
@@ -15,17 +17,13 @@ enum { LEAST_SPELLED_PERCENT = 60 };
 
 struct SearchQuery {
     char *line;
-    GPtrArray *typed;     /* words and quoted phrases, the longest first */
-    GPtrArray *terms;     /* the same in lower case */
-    GPtrArray *extracted; /* in lower case */
-    char *spaced;         /* the query's words in lower case, each between spaces */
-    guint bare_letters;
+    GPtrArray *typed;          /* words and quoted phrases, the longest first */
+    GPtrArray *terms;          /* the same in lower case */
+    GPtrArray *extracted;      /* in lower case */
+    char *spaced;              /* the query's words in lower case, each between spaces */
+    guint least_spelled;       /* letters */
+    guint8 openings[OPENINGS]; /* whether a line that is spelled out may begin so */
 };
-
-static gboolean is_in_word(char byte)
-{
-    return g_ascii_isalnum(byte) || (guchar)byte >= 0x80;
-}
 
 static int compare_longest_first(const void *first, const void *second)
 {
@@ -86,11 +84,24 @@ static guint count_bare_letters(const char *line)
     return letters;
 }
 
+/* Stands for the first two bytes of a word. */
+static guint opening_of(const char *word)
+{
+    return ((guchar)word[0] << 6 ^ (is_in_word(word[1]) ? (guchar)word[1] : 0)) % OPENINGS;
+}
+
 SearchQuery *search_query_new(const char *line, const GPtrArray *signatures)
 {
     SearchQuery *query = g_new(SearchQuery, 1);
-    *query = (SearchQuery){g_strdup(line), split_terms(line), names_new(),
-                           names_new(),    space_words(line), count_bare_letters(line)};
+    *query = (SearchQuery){.line = g_strdup(line),
+                           .typed = split_terms(line),
+                           .terms = names_new(),
+                           .extracted = names_new(),
+                           .spaced = space_words(line),
+                           .least_spelled =
+                               (LEAST_SPELLED_PERCENT * count_bare_letters(line) + 99) / 100};
+    for (const char *at = query->spaced; at[1]; at++)
+        query->openings[opening_of(at + 1)] |= *at == ' ';
     for (guint i = 0; i < query->typed->len; i++)
         g_ptr_array_add(query->terms, g_ascii_strdown(query->typed->pdata[i], -1));
     /* Extraction also finds a name in a sentence, whose other words were meant too. */
@@ -108,6 +119,11 @@ void search_query_free(SearchQuery *query)
     g_ptr_array_unref(query->extracted);
     g_free(query->spaced);
     g_free(query);
+}
+
+const char *search_query_line(const SearchQuery *query)
+{
+    return query->line;
 }
 
 gboolean search_query_is_a_line(const SearchQuery *query)
@@ -156,10 +172,13 @@ guint search_query_spells(const SearchQuery *query, const char *words)
 {
     guint most = 0;
     for (const char *line = words, *end; (end = strchr(line, '\n')); line = end + 1) {
+        if (end - line < query->least_spelled ||
+            (is_in_word(*line) && !query->openings[opening_of(line)]))
+            continue;
         guint letters = letters_spelled(query->spaced, line);
         most = MAX(most, letters);
     }
-    return 100 * most >= LEAST_SPELLED_PERCENT * query->bare_letters ? most : 0;
+    return most >= query->least_spelled ? most : 0;
 }
 
 gboolean search_query_fits_text(const SearchQuery *query, const char *text)
@@ -176,9 +195,19 @@ gboolean search_query_fits_text(const SearchQuery *query, const char *text)
     return FALSE;
 }
 
+/* On a short text, strcasestr spends most of its time on preparing. */
+static char *find_in_any_case(const char *text, const char *term)
+{
+    const char initials[] = {*term, g_ascii_toupper(*term), '\0'};
+    for (const char *at = text; (at = strpbrk(at, initials)); at++)
+        if (g_ascii_strncasecmp(at, term, strlen(term)) == 0)
+            return (char *)at;
+    return NULL;
+}
+
 TitleFit search_query_fits_title(const SearchQuery *query, const char *title)
 {
-    if (!has_all(title, query->terms, strcasestr))
+    if (!has_all(title, query->terms, find_in_any_case))
         return TITLE_MISSES;
     if (strlen(title) > 2 * strlen(query->line))
         return TITLE_HAS_TERMS;

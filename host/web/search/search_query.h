@@ -10,6 +10,7 @@ SearchQuery *search_query_new(const char *line, const GPtrArray *signatures);
 void search_query_free(SearchQuery *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchQuery, search_query_free)
 
+const char *search_query_line(const SearchQuery *query);
 /* Whether it is more than a bare word. */
 gboolean search_query_is_a_line(const SearchQuery *query);
 /* Whether a failure's SearchWords have each term, or all that extraction read in the query. */
