@@ -16,6 +16,12 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
          "--disable-background-networking", "--disable-component-update", "--disable-sync",
          "--disable-dev-shm-usage", "--no-proxy-server", "--hide-scrollbars",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# These spare each page a process of its own.
+FLAGS += ["--disable-site-isolation-trials", "--disable-extensions",
+          "--disable-software-rasterizer",
+          "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,"
+          "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+          "OptimizationHints,AutofillServerCommunication"]
 
 
 def start_browser():
@@ -69,8 +75,10 @@ class Site:
             button.find_element(By.XPATH, f"ancestor::form/input[@name='{name}']").send_keys(text)
         self.leave_by(button.click)
 
-    def paste(self, text):
+    def paste(self, text, after=("", 0)):
+        """`after` is a line and its count. Laying out a long text would take seconds."""
         self.open("search")
-        self.browser.execute_script("arguments[0].value = arguments[1]", self.find("textarea"),
-                                    text)
+        self.browser.execute_script("""const [area, text, [line, count]] = arguments
+            area.style.display = count ? 'none' : ''
+            area.value = (line + '\\n').repeat(count) + text""", self.find("textarea"), text, after)
         self.follow("form[method=post] button")

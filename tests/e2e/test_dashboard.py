@@ -9,8 +9,11 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from browser import Site, emulate, start_browser
-from github_fixture import GitHub, await_comment, crash, sample_history, timestamp
+from github_fixture import Answer, GitHub, await_comment, crash, sample_history, timestamp
 from harness import Bot, call, wait_for
+from loopback import NOT_FOUND, Reply
+from mail_archives import section
+from searched_logs import LOGS
 
 MARKUP = ("<img src=x onerror=alert(1)><script>alert(2)</script>\"'></textarea></details>"
           "{{id}}[a](javascript:alert(3))&amp;")
@@ -36,6 +39,12 @@ def history():
                "title": f"nightly {number}", "body": crash("Nightly", number), "private": True,
                "created_at": days_ago(days), "job": "nightly", "machine": f"host-{number % 2}",
                "platform": "linux-s390x" if number else "aix-ppc64"}
+    for id, log in LOGS.items():
+        yield {"id": id, "project": "acme/vm", "title": "It stops", "body": log,
+               "created_at": days_ago(400)}
+    for number in range(44):
+        yield {"id": f"unlinked-{number}", "project": "acme/unlinked", "title": f"Wish {number}",
+               "created_at": days_ago(500 - number)}
 
 
 def open_hostile(site, page):
@@ -174,6 +183,32 @@ def test_an_unknown_crash_is_called_so_and_the_form_keeps_it(site):
     assert site.find("textarea").get_property("value").split() == log.split()
 
 
+def test_a_log_of_five_megabytes_is_triaged(site):
+    site.paste(crash("Nightly", 9, fenced=False), after=("{\"step\": [1, 2]}" + " 1" * 500, 5000))
+    assert site.find("#result h2").text == "Seen before"
+    assert "too long to show again" in site.texts("form[method=post] label")[0]
+
+
+@pytest.mark.parametrize("id, line", [
+    ("acme/vm#20368", "at org.shop.Till.open(Till.java:45)"),
+    ("acme/vm#20368", "java.lang.RuntimeException: StopThreadTest failed!"),
+    ("acme/vm#20368", '"StopThreadTest failed"'), ("acme/vm#8", "vmState=0x000501ff"),
+    ("acme/vm#9", "cmdLineTester_pltest_0")])
+def test_a_line_of_a_stored_log_finds_its_failure(site, id, line):
+    site.open("search", q=line)
+    assert site.texts(".failure h3") == [site.api("report", id=id)["failure"]["summary"]]
+
+
+def test_many_results_have_a_count_and_pages(site):
+    site.open("search", q="e")
+    first = site.texts(".failure h3")
+    count = site.api("search", q="e")["count"]
+    assert site.find("#failures h2").text == f"{count} failures" and count > len(first) == 10
+    site.follow("#failures [rel=next]")
+    second = site.texts(".failure h3")
+    assert second and not set(first) & set(second)
+
+
 def test_a_build_leads_from_today_to_its_failure(site):
     site.open("")
     assert site.find("h1").text == "Today"
@@ -244,6 +279,8 @@ def test_accuracy_is_what_evaluate_prints(site):
     bins = [each for topic in ("duplicates", "components", "assignees")
             for each in overall[topic]["calibration"]["bins"] if each["count"]]
     assert len(site.texts(".calibration circle")) == len(bins) > 0
+    (unlinked,) = (each for each in site.texts("details") if each.startswith("acme/unlinked"))
+    assert unlinked.count("Nothing to check against") == 4 and "0 of" not in unlinked
 
 
 def test_sources_show_the_one_that_fails(site):
@@ -255,10 +292,50 @@ def test_sources_show_the_one_that_fails(site):
     assert site.find("nav .alarm").is_displayed()
 
 
+def test_each_kind_of_trouble_says_what_to_change(browser, bot, jenkins, jira, pipermail):
+    def problems():
+        return [len(source["problems"]) for source in troubled.api("sources")["sources"]]
+    job = jenkins.job("Test_gc")
+    job.build(console=crash("Known", fenced=False), age=3600)
+    posting = jenkins.section('jobs = {"Test_*", "Tset_*"}\n post = true\n poll_seconds = 1')
+    bot.configure(posting)
+    bot.run("sync")
+    jenkins.faults = {"submitDescription": Reply(status=403)}
+    job.build(console=crash("Known", 1, fenced=False))
+    pipermail.faults = {"": NOT_FOUND}
+    jira.faults = {"": Reply(status=429, headers={"Retry-After": "900"})}
+    bot.configure(posting + section(pipermail.url) + jira.section())
+    bot.serve()
+    troubled = Site(bot, browser)
+    wait_for(lambda: sorted(problems()) == [1, 1, 2], "each problem")
+    troubled.open("sources")
+    shown = {text.split()[0]: text for text in troubled.texts(".source")}
+    for name, advice in [("nightly", 'fits "Tset_*"; change `jobs`'),
+                         ("nightly", "give the bot's account Run/Update"),
+                         ("gc-dev", "check archive"), ("jbs", "no more requests")]:
+        assert advice in shown[name]
+    assert troubled.texts(".tag.hot") == ["Failing"] * 3 and troubled.texts(".tag.calm") == []
+    assert len(troubled.texts(".bad time")) == 4
+    jenkins.faults = {}
+    job.build(console=crash("Known", 2, fenced=False))
+    wait_for(lambda: problems() == [1, 1, 1], "a post that works")
+
+
+def test_a_rejected_token_shows_in_the_empty_inbox(browser, bot, github, repository):
+    github.fault("", Answer(401, {"message": "Bad credentials"}), times=-1)
+    github.configure(bot, "post = true")
+    bot.serve()
+    refused = Site(bot, browser)
+    wait_for(lambda: refused.api("sources")["sources"][0]["failing_since"], "the refusal")
+    refused.open("inbox")
+    (text,) = refused.texts("main")
+    assert "hub is failing" in text and "reading its sources" not in text
+
+
 def test_an_empty_database_says_what_to_do(browser, bot):
     bot.configure("")
     bot.serve()
-    empty = Site(bot, browser, None)
+    empty = Site(bot, browser)
     wait_for(lambda: empty.api("accuracy")["evaluation"], "the evaluation")
     for page, words in [("inbox", "crashmatch serve OWNER/REPO"), ("failures", "No failures yet"),
                         ("today", "crashmatch submit"), ("history", "No decisions yet"),

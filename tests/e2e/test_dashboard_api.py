@@ -124,10 +124,7 @@ def test_a_wrong_request_is_explained(old, address, body, status, words):
         assert words in response.read().decode()
 
 
-def test_a_large_log_is_triaged_and_one_past_the_limit_gets_a_page(old):
-    log = "{\"step\": [1, 2]}\n" * 300_000 + crash("Alpha", 4, fenced=False)
-    page = fetch(f"{old.url}/search", urlencode({"text": log}).encode()).read().decode()
-    assert "Seen before" in page and "too long to show again" in page
+def test_a_paste_past_the_limit_gets_a_page(old):
     status, page = call(old.url, "/search", "", {"Content-Length": 1 << 26,
                                                  "Expect": "100-continue"})
     assert status == 413 and "<h1>" in page and "over the limit" in page
@@ -147,16 +144,6 @@ def test_pages_are_read_while_the_engine_is_held_up(old):
                          and page, "the engine to meet the lock")
         assert len(found["failures"]) == 1 and api(old, "inbox")["reports"]
     wait_for(lambda: api(old, "search", q="find_alpha")["triage"], "the engine to go on")
-
-
-def test_a_source_that_is_refused_is_failing_in_the_empty_inbox(bot, github, repository):
-    github.fault("", Answer(401, {"message": "Bad credentials"}), times=-1)
-    github.configure(bot, "post = true")
-    bot.serve()
-    wait_for(lambda: api(bot, "sources")["sources"][0]["failing_since"], "the refusal")
-    inbox, sources = (fetch(f"{bot.url}/{page}").read().decode() for page in ("inbox", "sources"))
-    assert "hub is failing" in inbox and "reading its sources" not in inbox
-    assert "Since <time" in sources and "Posting" not in sources
 
 
 def test_off_loopback_it_needs_the_token_and_is_never_with_the_hooks(bot):
@@ -212,9 +199,10 @@ def test_sources_show_a_backfill_and_the_rate_limit(bot, github, repository):
     github.configure(bot, "poll_seconds = 1")
     github.serve(bot, backfills=0)
     bot.wait_for_log("paused")
+    wait_for(lambda: "; paused, to leave a fifth" in fetch(f"{bot.url}/sources").read().decode(),
+             "the pause")
     status = {line["topic"]: line["text"] for line in api(bot, "sources")["sources"][0]["status"]}
     assert "paused" in status["backfill"] and "requests left" in status["rate limit"]
-    assert "; paused, to leave a fifth" in fetch(f"{bot.url}/sources").read().decode()
 
 
 def test_sources_show_a_jenkins_backfill_until_it_ends(bot, jenkins):

@@ -5,25 +5,9 @@ import pytest
 
 from github_fixture import crash
 from harness import Bot, call
+from searched_logs import LOGS
 
-JAVA = """java.lang.RuntimeException: StopThreadTest failed!
-\tat org.shop.Till.open(Till.java:45)
-\tat shop.core@2.1/org.shop.Floor$Lane.lambda$start$0(Floor.java:210)
-\tat org.junit.runners.ParentRunner.run(ParentRunner.java:413)"""
-DOTNET = """System.NullReferenceException: Object reference not set to an instance of an object
-  at Shop.Basket`1[T].Weigh (System.String code) [0x0001a] in <5f2c81d0>:0
-  at Shop.Checkout+<PayAsync>d__12.MoveNext () [0x00102] in /src/shop/Checkout.cs:88"""
-GDB = """Program received signal SIGSEGV, Segmentation fault.
-#0  0x00007f3a11c2 in ledger_seal (book=0x0, page=3) at ledger.c:71
-#1  0x00007f3a12d9 in close_day (shop=0x55d0) at day.c:12"""
-OPENJ9 = """Unhandled exception
-Type=Segmentation error vmState=0x000501ff
-Module=/opt/jdk/lib/default/libj9jit29.so
------------ Stack Backtrace -----------
-_ZN2TR9Optimizer7foldAllEv+0x12 (0x00007F3A11C2 [libj9jit29.so+0x51234])
----------------------------------------"""
-LOGS = {"acme/vm#20368": JAVA, "acme/vm#7": DOTNET, "SHOP-12": GDB, "acme/vm#8": OPENJ9,
-        "acme/vm#9": "cmdLineTester_pltest_0_FAILED"}
+RETRY = {"id": "1", "author": "ci", "body": "Retrying the shelves, attempt 3\nMore later"}
 
 
 def issue(id, title, body, project="acme/vm", **keys):
@@ -40,7 +24,8 @@ def search(tmp_path_factory):
         *(issue(id, f"Trouble {id[-2:]}: it stops", log) for id, log in LOGS.items()),
         issue("acme/vm#120368", "Trouble 68: it stops again", "Unlike #20368, it is slow."),
         *(issue(f"acme/vm#{100 + n}", f"Shelf {n} falls", crash(f"Shelf{chr(65 + n)}x"),
-                project="acme/tools" if n < 4 else "acme/vm") for n in range(23))]))
+                project="acme/tools" if n < 4 else "acme/vm", comments=[RETRY] * (n == 22))
+          for n in range(23))]))
     url = bot.serve()
 
     def ask(text, page_name="search", **query):
@@ -59,10 +44,15 @@ def ids(entries):
 def test_each_line_of_a_stored_log_finds_its_failure(search):
     lines = [(id, line) for id, log in LOGS.items() for line in log.splitlines()
              if not line.startswith(("-", "Unhandled", "Program"))]
-    for id, line in lines + [
-            ("acme/vm#20368", '"StopThreadTest failed"'), ("acme/vm#8", "vmState=0x000501ff"),
-            ("acme/vm#9", "cmdLineTester_pltest_0"), ("acme/vm#7", "nullreference basket")]:
+    for id, line in lines + [("acme/vm#7", "nullreference basket")]:
         assert ids(search(line)["failures"]) == ids(search(id, "report")["failures"]), line
+
+
+def test_a_line_outside_the_signature_is_found_in_a_comment(search):
+    (failure,) = search("Retrying the shelves, attempt 3")["failures"]
+    assert failure["by_text"] and "ShelfWxTable" in failure["summary"]
+    assert search("Retrying the shelves, attempt 3", project="acme/tools")["failures"] == []
+    assert search("Retrying the shelves, later")["failures"] == []
 
 
 @pytest.mark.parametrize("id, line", [
@@ -98,3 +88,5 @@ def test_many_results_have_a_count_pages_and_filters(search):
     assert search("Cache::refill", state="regressed")["count"] == 0
     titles = search("falls shelf", title_page=3)
     assert (titles["title_pages"]["count"], len(titles["titles"])) == (23, 3)
+    assert len({id for page in (1, 2, 3)
+                for id in ids(search("falls shelf", title_page=page)["titles"])}) == 23
