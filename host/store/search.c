@@ -1,5 +1,7 @@
 #include "store/search.h"
 
+#include "model/text.h"
+
 void search_each_words(Store *store, WordsVisitor visit, void *context)
 {
     g_autoptr(Rows) rows = store_query(store, "SELECT key, words FROM failure_words", "");
@@ -7,13 +9,22 @@ void search_each_words(Store *store, WordsVisitor visit, void *context)
         visit(rows_number(rows, 0), rows_text(rows, 1), context);
 }
 
+/* The index holds all that the scan reads, and each term less makes it faster. */
+#define TITLES(condition)                                                                          \
+    "SELECT key FROM reports INDEXED BY reports_with_titles WHERE title NOT NULL AND " condition   \
+    " ORDER BY created_at DESC"
+
 GPtrArray *search_titles(Store *store, const char *project, const ValueTest *test)
 {
-    return store_names(store,
-                       "SELECT id FROM reports INDEXED BY reports_with_titles WHERE title NOT NULL"
-                       " AND iif(?1 IS NULL OR project = ?1, passes(?2, title), FALSE)"
-                       " ORDER BY created_at DESC",
-                       "st", project, test);
+    g_autoptr(Rows) rows =
+        project ? store_query(store, TITLES("iif(project = ?, passes(?, title), FALSE)"), "st",
+                              project, test)
+                : store_query(store, TITLES("passes(?, title)"), "t", test);
+    GPtrArray *ids = names_new();
+    while (rows_next(rows))
+        g_ptr_array_add(ids, store_text(store, "SELECT id FROM reports WHERE key = ?", "i",
+                                        rows_number(rows, 0)));
+    return ids;
 }
 
 GPtrArray *search_ids_ending(Store *store, const char *ending, const char *project, int most)

@@ -37,24 +37,38 @@ void store_put_search_words(Store *store, const SearchWords *words)
               words->fingerprint, words->text);
 }
 
+/* A key is a hash, so as much of it as a pointer holds will do. */
+static void *as_pointer(gint64 key)
+{
+    return GSIZE_TO_POINTER((gsize)key);
+}
+
 WordKeys *word_keys_new(void)
 {
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    return g_hash_table_new(NULL, NULL);
 }
 
 void word_keys_add(WordKeys *keys, gint64 key)
 {
-    g_hash_table_add(keys, g_memdup2(&key, sizeof key));
+    g_hash_table_add(keys, as_pointer(key));
+}
+
+void word_keys_add_all(WordKeys *keys, const WordKeys *more)
+{
+    GHashTableIter place;
+    g_hash_table_iter_init(&place, (WordKeys *)more);
+    for (void *key; g_hash_table_iter_next(&place, &key, NULL);)
+        g_hash_table_add(keys, key);
 }
 
 gboolean word_keys_have(const WordKeys *keys, gint64 key)
 {
-    return g_hash_table_contains((WordKeys *)keys, &key);
+    return g_hash_table_contains((WordKeys *)keys, as_pointer(key));
 }
 
 static gboolean is_among(const void *key, gsize size, void *keys)
 {
-    return size == sizeof(gint64) && g_hash_table_contains(keys, key);
+    return size == sizeof(gint64) && word_keys_have(keys, *(const gint64 *)key);
 }
 
 ValueTest word_keys_test(const WordKeys *keys)

@@ -25,7 +25,7 @@ void store_put_search_words(Store *store, const SearchWords *words);
 typedef GHashTable WordKeys;
 WordKeys *word_keys_new(void);
 void word_keys_add(WordKeys *keys, gint64 key);
+void word_keys_add_all(WordKeys *keys, const WordKeys *more);
 gboolean word_keys_have(const WordKeys *keys, gint64 key);
 /* For a column of keys. */
 ValueTest word_keys_test(const WordKeys *keys);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordKeys, g_hash_table_unref)

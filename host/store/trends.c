@@ -25,11 +25,10 @@ static GPtrArray *unfit_failures(Store *store, const TrendsFilter *filter)
         with_muted);
 }
 
-/* Of one failure's occurrences, the oldest comes first. */
-static void count_occurrence(FailureCounts *counts, gint64 time, const TrendsFilter *filter)
+void failure_counts_add(FailureCounts *counts, gint64 time, const TrendsFilter *filter)
 {
     counts->total++;
-    counts->recent += time >= filter->since && time < filter->until;
+    counts->recent += time && time >= filter->since && time < filter->until;
     counts->late += time >= filter->lately && time < filter->until;
     counts->first_seen = counts->first_seen ? counts->first_seen : time;
     counts->last_seen = time;
@@ -63,7 +62,7 @@ GArray *trends_count_failures(Store *store, const TrendsFilter *filter)
                                 .by_text = filter->words != NULL};
         gboolean listed = filter->words != NULL;
         do {
-            count_occurrence(&counts, rows_number(rows, 1), filter);
+            failure_counts_add(&counts, rows_number(rows, 1), filter);
             listed = listed || rows_number(rows, 2);
             counts.by_text =
                 counts.by_text && word_keys_have(filter->words_by_text, rows_number(rows, 2));

@@ -5,7 +5,7 @@
 #include "store/search_words.h"
 
 /* A breakdown covers this many of a failure's newest occurrences. */
-enum { BREAKDOWN_OCCURRENCES = 5000 };
+enum { BREAKDOWN_OCCURRENCES = 2000 };
 
 /* A NULL field lets everything through. */
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
     gboolean by_text; /* all of its words are in `words_by_text` */
 } FailureCounts;
 
+/* Counts an occurrence in the filter's period. The oldest must come first. */
+void failure_counts_add(FailureCounts *counts, gint64 time, const TrendsFilter *filter);
 /* A list of FailureCounts. Unless `words` is given, generic failures are left out, and those that
  * only ever follow another in their text. */
 GArray *trends_count_failures(Store *store, const TrendsFilter *filter);

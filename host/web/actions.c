@@ -10,6 +10,7 @@
 #include "store/trends.h"
 #include "web/form.h"
 #include "web/pages/parts.h"
+#include "web/search/named_reports.h"
 
 /* A report, and one of its failures if the action is about one. */
 typedef struct {
@@ -44,7 +45,7 @@ static gboolean read_subject(Store *store, const GString *form, Subject *subject
     g_autofree char *failure = form_text(form, "failure");
     if (!report && !failure)
         return fail(error, ERROR_INPUT, "\"report\" or \"failure\" is needed");
-    subject->report = report ? part_find_report(store, report, NULL, error) : NULL;
+    subject->report = report ? find_named_report(store, report, NULL, error) : NULL;
     return (!report || subject->report) &&
            (!failure || find_failure(store, failure, subject, error));
 }
@@ -62,7 +63,7 @@ static gboolean read_target(Store *store, const GString *form, const Subject *su
     if (failure)
         return find_failure(store, failure->id, target, error);
     g_autoptr(Report) head = store_head(store, subject->report);
-    target->report = part_find_report(store, text, head ? head->project : NULL, error);
+    target->report = find_named_report(store, text, head ? head->project : NULL, error);
     return target->report != NULL;
 }
 

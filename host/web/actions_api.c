@@ -2,12 +2,11 @@
 
 #include <microhttpd.h>
 
-#include "model/error.h"
-#include "model/text.h"
 #include "web/access.h"
 #include "web/actions.h"
 #include "web/form.h"
 #include "web/html/formats.h"
+#include "web/json_answer.h"
 
 /* The engine gets this many steps to act on a decision, so that the next page shows its effect. */
 enum { STEPS_AFTER_ACTION = 10 };
@@ -50,18 +49,10 @@ static void reply(void *context)
     g_autoptr(GError) error = request->error;
     json_auto_t *outcome = request->outcome;
     Exchange *exchange = request->exchange;
-    if (error) {
-        exchange_refuse(exchange,
-                        g_error_matches(error, CRASHMATCH_ERROR, ERROR_INPUT)
-                            ? MHD_HTTP_BAD_REQUEST
-                            : MHD_HTTP_SERVICE_UNAVAILABLE,
-                        error->message);
-    } else if (g_str_has_prefix(exchange->path, "/api/")) {
-        g_autofree char *line = json_to_line(outcome);
-        exchange_answer(exchange, MHD_HTTP_OK, "application/json", line);
-    } else {
+    if (error || g_str_has_prefix(exchange->path, "/api/"))
+        json_answer(exchange, outcome, error);
+    else
         send_back(exchange, outcome);
-    }
 }
 
 void actions_api_serve(Bot *bot, Exchange *exchange)

@@ -3,12 +3,12 @@
 #include <microhttpd.h>
 
 #include "engine/ask.h"
-#include "model/error.h"
 #include "model/text.h"
 #include "runtime/extraction.h"
 #include "runtime/submit_source.h"
 #include "runtime/task.h"
 #include "web/access.h"
+#include "web/json_answer.h"
 #include "web/submitted_run.h"
 
 /* Its task lasts until the request has been answered or dropped. */
@@ -45,18 +45,10 @@ static gboolean run_has_failed(const Upload *upload)
 static void send_answer(void *context)
 {
     Upload *upload = context;
-    if (upload->error) {
-        gboolean storage = g_error_matches(upload->error, CRASHMATCH_ERROR, ERROR_STORAGE);
-        exchange_refuse(upload->exchange,
-                        storage ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_REQUEST,
-                        upload->error->message);
-        return;
-    }
     static const char *const echoed[] = {"id", "project", "result"};
     for (gsize i = 0; i < G_N_ELEMENTS(echoed); i++)
         json_object_set(upload->answer, echoed[i], json_object_get(upload->run, echoed[i]));
-    g_autofree char *body = json_to_line(upload->answer);
-    exchange_answer(upload->exchange, MHD_HTTP_OK, "application/json", body);
+    json_answer(upload->exchange, upload->answer, upload->error);
 }
 
 static void triage_run(Engine *engine, void *context)

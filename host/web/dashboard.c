@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "engine/reader.h"
-#include "model/error.h"
 #include "model/text.h"
 #include "model/timestamp.h"
 #include "store/inbox.h"
 #include "web/html/assets.h"
 #include "web/html/formats.h"
 #include "web/html/template.h"
+#include "web/json_answer.h"
 #include "web/pages/history.h"
 #include "web/pages/pages.h"
 #include "web/pages/parts.h"
@@ -182,21 +182,13 @@ static json_t *gather(Request *request, GError **error)
     return *error ? NULL : json_incref(data);
 }
 
-static guint status_of(const json_t *data, const GError *error)
-{
-    if (!error)
-        return data ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
-    return g_error_matches(error, CRASHMATCH_ERROR, ERROR_STORAGE) ? MHD_HTTP_SERVICE_UNAVAILABLE
-                                                                   : MHD_HTTP_BAD_REQUEST;
-}
-
 static void write_page(void *context, G_GNUC_UNUSED void *unused)
 {
     Request *request = context;
     g_autoptr(GError) error = NULL;
     json_auto_t *data = gather(request, &error);
     const Page *page = request->page;
-    request->status = status_of(data, error);
+    request->status = error ? status_of_error(error) : data ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND;
     if (!data)
         data = json_pack("{so}", "error",
                          error ? text_to_json(error->message)

@@ -54,38 +54,39 @@ static const Route routes[] = {
     {"POST", "/recommendation", ACCESS_GUARDED, MAX_TRIAGE_BYTES, triage_api_recommend},
     {"GET", "/", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/today", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/today", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/inbox", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/inbox", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/report", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/report", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/failures", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/failures", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/failure", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/failure", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/duplicates", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/duplicates", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/search", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/search", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"POST", "/search", ACCESS_GUARDED, MAX_PASTE_BYTES, dashboard_serve_page},
-    {"POST", "/api/search", ACCESS_GUARDED, MAX_PASTE_BYTES, dashboard_serve_page},
     {"GET", "/accuracy", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/accuracy", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/sources", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/sources", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"GET", "/history", ACCESS_GUARDED, 0, dashboard_serve_page},
-    {"GET", "/api/history", ACCESS_GUARDED, 0, dashboard_serve_page},
     {"POST", "/act", ACCESS_GUARDED, MAX_ACTION_BYTES, actions_api_serve},
-    {"POST", "/api/act", ACCESS_GUARDED, MAX_ACTION_BYTES, actions_api_serve},
     {"GET", "/style.css", ACCESS_GUARDED, 0, dashboard_serve_asset},
     {"GET", "/icon.svg", ACCESS_GUARDED, 0, dashboard_serve_asset},
 };
+
+static gboolean is_for_people(const Route *route)
+{
+    return route->handle == dashboard_serve_page || route->handle == actions_api_serve;
+}
+
+/* Each named page and form is also JSON, under /api/. */
+static gboolean is_at(const Route *route, const char *path)
+{
+    if (is_for_people(route) && route->path[1] && g_str_has_prefix(path, "/api/"))
+        path += strlen("/api");
+    return g_pattern_match_simple(route->path, path);
+}
 
 static const Route *find_route(const Exchange *exchange, gboolean any_method)
 {
     const char *method = g_str_equal(exchange->method, "HEAD") ? "GET" : exchange->method;
     for (gsize i = 0; i < G_N_ELEMENTS(routes); i++)
-        if (g_pattern_match_simple(routes[i].path, exchange->path) &&
+        if (is_at(&routes[i], exchange->path) &&
             (any_method || g_str_equal(routes[i].method, method)))
             return &routes[i];
     return NULL;
@@ -97,8 +98,7 @@ static gboolean wants_page(const Exchange *exchange, const Route *route)
     const char *accepted = headers_get(exchange->headers, "Accept");
     if (g_str_has_prefix(exchange->path, "/api/"))
         return FALSE;
-    return route ? route->handle == dashboard_serve_page || route->handle == actions_api_serve
-                 : accepted && strstr(accepted, "text/html");
+    return route ? is_for_people(route) : accepted && strstr(accepted, "text/html");
 }
 
 static gsize admit(Bot *bot, Exchange *exchange, gboolean hooks, gboolean guarded)

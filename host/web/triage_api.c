@@ -1,18 +1,17 @@
 #include "web/triage_api.h"
 
-#include <microhttpd.h>
-
 #include "engine/ask.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "runtime/headers.h"
+#include "web/json_answer.h"
 
 typedef struct {
     Exchange *exchange;
     json_t *(*answer)(Engine *engine, const Exchange *exchange, GError **error);
-    char *body;
+    json_t *json;
     GError *error;
-} Question;
+} Request;
 
 static json_t *parse_body(const Exchange *exchange, GError **error)
 {
@@ -102,39 +101,32 @@ static json_t *answer_recommendation(Engine *engine, const Exchange *exchange, G
 
 static void think(Engine *engine, void *context)
 {
-    Question *question = context;
-    json_auto_t *json = question->answer(engine, question->exchange, &question->error);
-    if (json && store_check(engine_store(engine), &question->error))
-        question->body = json_to_line(json);
+    Request *request = context;
+    request->json = request->answer(engine, request->exchange, &request->error);
+    if (request->json)
+        store_check(engine_store(engine), &request->error);
 }
 
 static void reply(void *context)
 {
-    g_autofree Question *question = context;
-    if (question->body)
-        exchange_answer(question->exchange, MHD_HTTP_OK, "application/json", question->body);
-    else
-        exchange_refuse(question->exchange,
-                        !g_error_matches(question->error, CRASHMATCH_ERROR, ERROR_STORAGE)
-                            ? MHD_HTTP_BAD_REQUEST
-                            : MHD_HTTP_SERVICE_UNAVAILABLE,
-                        question->error->message);
-    g_free(question->body);
-    g_clear_error(&question->error);
+    g_autofree Request *request = context;
+    json_answer(request->exchange, request->json, request->error);
+    json_decref(request->json);
+    g_clear_error(&request->error);
 }
 
-static void ask(Bot *bot, Question question)
+static void ask(Bot *bot, Request request)
 {
     engine_thread_post(bot->thread, JOB_WHEN_INDEXED, think, reply,
-                       g_memdup2(&question, sizeof question));
+                       g_memdup2(&request, sizeof request));
 }
 
 void triage_api_serve(Bot *bot, Exchange *exchange)
 {
-    ask(bot, (Question){.exchange = exchange, .answer = answer_triage});
+    ask(bot, (Request){.exchange = exchange, .answer = answer_triage});
 }
 
 void triage_api_recommend(Bot *bot, Exchange *exchange)
 {
-    ask(bot, (Question){.exchange = exchange, .answer = answer_recommendation});
+    ask(bot, (Request){.exchange = exchange, .answer = answer_recommendation});
 }

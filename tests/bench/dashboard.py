@@ -63,12 +63,11 @@ def seconds_for(server: Server, address: str, form: str | None) -> float:
     return time.perf_counter() - start
 
 
-def time_survey(server: Server, page: str, repeats: int) -> list[float]:
+def await_survey(server: Server, page: str) -> None:
     while (survey := server.api(page))["running"]:
         time.sleep(0.5)
     if survey["problem"]:
         sys.exit(f"{page} failed: {survey['problem']}")
-    return [seconds_for(server, f"/{page}", None) for _ in range(repeats)]
 
 
 def time_at_rest(options: argparse.Namespace, folder: Path) -> tuple[Requests, Times]:
@@ -76,8 +75,14 @@ def time_at_rest(options: argparse.Namespace, folder: Path) -> tuple[Requests, T
         requests = requests_for(server)
         times = {name: [seconds_for(server, *request) for _ in range(options.repeats)]
                  for name, request in requests.items()}
-        for page in "accuracy", "duplicates":
-            times[page.title()] = time_survey(server, page, options.repeats)
+        surveys = ["accuracy", "duplicates"] if options.surveys else []
+        for page in surveys:
+            server.api(page)  # They run side by side.
+        for page in surveys:
+            await_survey(server, page)
+        for page in surveys:
+            times[page.title()] = [seconds_for(server, f"/{page}", None)
+                                   for _ in range(options.repeats)]
         return requests, times
 
 
@@ -121,8 +126,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=lambda text: Path(text).resolve(), default=ROOT / "build")
     parser.add_argument("--size", type=int, default=100_000, help="reports (100000)")
-    parser.add_argument("--repeats", type=int, default=20, help="requests for each page (20)")
+    parser.add_argument("--repeats", type=int, default=10, help="requests for each page (10)")
     parser.add_argument("--seconds", type=int, default=15, help="of webhooks (15)")
+    parser.add_argument("--no-surveys", dest="surveys", action="store_false",
+                        help="leave out Accuracy and Duplicates, which take minutes to prepare")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder to leave the databases in, and reuse")
     options = parser.parse_args()

@@ -75,10 +75,8 @@ class Site:
             button.find_element(By.XPATH, f"ancestor::form/input[@name='{name}']").send_keys(text)
         self.leave_by(button.click)
 
-    def paste(self, text, after=("", 0)):
-        """`after` is a line and its count. Laying out a long text would take seconds."""
+    def paste(self, text):
         self.open("search")
-        self.browser.execute_script("""const [area, text, [line, count]] = arguments
-            area.style.display = count ? 'none' : ''
-            area.value = (line + '\\n').repeat(count) + text""", self.find("textarea"), text, after)
+        self.browser.execute_script("arguments[0].value = arguments[1]", self.find("textarea"),
+                                    text)
         self.follow("form[method=post] button")

@@ -184,7 +184,13 @@ def test_an_unknown_crash_is_called_so_and_the_form_keeps_it(site):
 
 
 def test_a_log_of_five_megabytes_is_triaged(site):
-    site.paste(crash("Nightly", 9, fenced=False), after=("{\"step\": [1, 2]}" + " 1" * 500, 5000))
+    site.open("search")
+    # A hidden field stands in for the text area, which would take seconds to lay the text out.
+    site.browser.execute_script("""const field = document.createElement('input')
+        Object.assign(field, {type: 'hidden', name: 'text',
+                              value: ('.'.repeat(999) + '\\n').repeat(5000) + arguments[0]})
+        document.querySelector('textarea').replaceWith(field)""", crash("Nightly", 9, fenced=False))
+    site.follow("form[method=post] button")
     assert site.find("#result h2").text == "Seen before"
     assert "too long to show again" in site.texts("form[method=post] label")[0]
 

@@ -11,6 +11,7 @@
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
 #include "web/pages/stacks.h"
+#include "web/search/named_reports.h"
 
 enum { OCCURRENCES_PER_PAGE = 50, MOST_NAMES = 8, MOST_ISSUES = 10 };
 
@@ -113,7 +114,7 @@ static gboolean read_report_parameter(const Visit *visit, const char *name, char
                                       GError **error)
 {
     const char *text = visit_parameter(visit, name);
-    *id = text ? part_find_report(visit->store, text, NULL, error) : NULL;
+    *id = text ? find_named_report(visit->store, text, NULL, error) : NULL;
     return !text || *id;
 }
 

@@ -24,17 +24,15 @@ static const char *trend_of(const FailureCounts *counts, Period period)
 
 static json_t *chart_and_counts(const GArray *times, Period period)
 {
-    FailureCounts counts = {.total = (int)times->len};
+    const TrendsFilter span = {
+        .since = period.since, .lately = period.lately, .until = period.until};
+    FailureCounts counts = {0};
     g_autofree int *bars = g_new0(int, period_bars(period));
     for (guint i = 0; i < times->len; i++) {
         gint64 time = g_array_index(times, gint64, i);
-        counts.first_seen = counts.first_seen ? counts.first_seen : time;
-        counts.last_seen = time;
-        if (!time || time < period.since || time >= period.until)
-            continue;
-        bars[period_bar_of(period, time)]++;
-        counts.recent++;
-        counts.late += time >= period.lately;
+        failure_counts_add(&counts, time, &span);
+        if (time && time >= period.since && time < period.until)
+            bars[period_bar_of(period, time)]++;
     }
     json_t *days = json_array();
     for (int i = 0; i < period_bars(period); i++)

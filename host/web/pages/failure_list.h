@@ -3,7 +3,7 @@
 
 #include "model/failure.h"
 #include "web/pages/period.h"
-#include "web/search/find.h"
+#include "web/search/failure_words.h"
 
 /* How a failure stands, with its counts, chart and trend in the visit's `project`, and the heading
  * of its issue. */

@@ -3,6 +3,7 @@
 #include "store/inbox.h"
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
+#include "web/pages/report_entry.h"
 
 enum { REPORTS_PER_PAGE = 25 };
 
@@ -24,7 +25,7 @@ json_t *page_inbox(const Visit *visit, GError **error)
     g_autoptr(GPtrArray) ids = inbox_ids(visit->store, &filter, REPORTS_PER_PAGE + 1);
     json_t *reports = json_array();
     for (guint i = 0; i < MIN(ids->len, REPORTS_PER_PAGE); i++)
-        json_array_append_new(reports, part_report(visit, ids->pdata[i], NULL));
+        json_array_append_new(reports, report_entry(visit, ids->pdata[i], NULL));
     const char *next = ids->len > REPORTS_PER_PAGE ? ids->pdata[REPORTS_PER_PAGE - 1] : NULL;
     return json_pack("{s{so so so so} so so sO? so so}", "filter", "project",
                      part_text(filter.project), "source", part_text(filter.source), "verdict",

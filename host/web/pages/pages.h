@@ -1,31 +1,7 @@
 /* Each page's data, which is its JSON and fills its template. docs/dashboard.md lists the keys. */
 #pragma once
 
-#include "runtime/bot.h"
-#include "web/survey.h"
-
-typedef struct {
-    Survey *accuracy;
-    Survey *duplicates;
-} Surveys;
-
-typedef struct {
-    const Exchange *exchange;
-    gboolean wants_json;
-    json_t *sources; /* from sources_observe */
-    const Surveys *surveys;
-    Engine *reader; /* the visit's own */
-    Store *store;   /* the reader's */
-    Engine *engine; /* the bot's: only for the calls that any thread may make */
-    EngineThread *engine_thread;
-} Visit;
-
-/* NULL for a parameter that is absent or empty. */
-static inline const char *visit_parameter(const Visit *visit, const char *name)
-{
-    const char *value = g_hash_table_lookup(visit->exchange->query, name);
-    return value && *value ? value : NULL;
-}
+#include "web/pages/visit.h"
 
 /* NULL without `error` means that there is no such thing. */
 json_t *page_today(const Visit *visit, GError **error);

@@ -1,7 +1,6 @@
 #include "web/pages/paging.h"
 
 #include "model/error.h"
-#include "web/pages/parts.h"
 
 enum { LAST_PAGE = 1000000 };
 
@@ -19,30 +18,10 @@ gboolean paging_read(Paging *paging, const Visit *visit, const char *parameter, 
 json_t *paging_to_json(Paging paging, gint64 count)
 {
     gint64 end = paging_offset(paging) + paging.size;
-    return json_pack("{sb sI sI sI so? so?}", "several",
-                     paging.number > 1 ||
-                             end<count, "count", (json_int_t)count, "first",
-                                 (json_int_t)MIN(paging_offset(paging) + 1, count), "last",
-                                 (json_int_t)MIN(end, count), "previous", paging.number> 1
-                         ? json_integer(paging.number - 1)
-                         : NULL,
-                     "next", end < count ? json_integer(paging.number + 1) : NULL);
-}
-
-json_t *visit_filter(const Visit *visit, const char *const *names)
-{
-    json_t *filter = json_object();
-    for (; *names; names++)
-        json_object_set_new(filter, *names, part_text(visit_parameter(visit, *names)));
-    return filter;
-}
-
-gboolean visit_check_choice(const Visit *visit, const char *name, const char *const *choices,
-                            GError **error)
-{
-    const char *value = visit_parameter(visit, name);
-    if (!value || g_strv_contains(choices, value))
-        return TRUE;
-    g_autofree char *list = g_strjoinv("\" or \"", (char **)choices);
-    return fail(error, ERROR_INPUT, "\"%s\" must be \"%s\"", name, list);
+    gboolean has_previous = paging.number > 1, has_next = end < count;
+    return json_pack("{sb sI sI sI so? so?}", "several", has_previous || has_next, "count",
+                     (json_int_t)count, "first", (json_int_t)MIN(paging_offset(paging) + 1, count),
+                     "last", (json_int_t)MIN(end, count), "previous",
+                     has_previous ? json_integer(paging.number - 1) : NULL, "next",
+                     has_next ? json_integer(paging.number + 1) : NULL);
 }

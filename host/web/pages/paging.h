@@ -1,7 +1,7 @@
-/* Lists that are shown a page at a time, and the parameters that filter them. */
+/* Lists that are shown a page at a time. */
 #pragma once
 
-#include "web/pages/pages.h"
+#include "web/pages/visit.h"
 
 typedef struct {
     int number; /* from 1 */
@@ -19,9 +19,3 @@ static inline int paging_offset(Paging paging)
  * `previous` and `next`, which may be null.
  */
 json_t *paging_to_json(Paging paging, gint64 count);
-
-/* An object with these parameters' values, or null for those that are absent. */
-json_t *visit_filter(const Visit *visit, const char *const *names);
-/* Whether the parameter is absent, or one of `choices`. Both lists end with NULL. */
-gboolean visit_check_choice(const Visit *visit, const char *name, const char *const *choices,
-                            GError **error);

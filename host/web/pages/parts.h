@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/ask.h"
-#include "web/pages/pages.h"
+#include "web/pages/visit.h"
 
 /* JSON null for NULL. */
 json_t *part_text(const char *text);
@@ -19,15 +19,6 @@ json_t *part_headings(Store *store, const GPtrArray *ids);
 json_t *part_triage(const Visit *visit, const Triage *triage);
 /* What names the report's most important failure, or JSON null. */
 json_t *part_first_failure(const Report *report);
-/* A stored report's heading, verdict, comment and what people decided, or NULL. `triage` is set if
- * it is not NULL. */
-json_t *part_report(const Visit *visit, const char *id, json_t **triage);
-/* Adds the match, component and assignee that the bot is sure enough of. Each of the triage's
- * matches gains its `subject`, and whether people have `confirmed` it. */
-void part_add_guesses(json_t *json, const Report *report, const json_t *triage);
 /* How a failure stands, with its `rate` of runs and the headings of its `issue` and its
  * `since_run`. */
 json_t *part_failure(Store *store, const Failure *failure);
-/* The id of the one report that a person means by an id, an address or a number. A number is looked
- * for in `project` first, which may be NULL, and means an issue before a build. */
-char *part_find_report(Store *store, const char *name, const char *project, GError **error);

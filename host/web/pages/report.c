@@ -4,6 +4,7 @@
 #include "store/failures.h"
 #include "web/pages/history.h"
 #include "web/pages/parts.h"
+#include "web/pages/report_entry.h"
 #include "web/question.h"
 
 enum { SHOWN_CHARACTERS = 20000, MOST_NAMED = 10, MOST_FAILURES = 50 };
@@ -35,13 +36,13 @@ json_t *page_report(const Visit *visit, GError **error)
     const char *id = visit_parameter(visit, "id");
     g_autoptr(Report) report = store_report(visit->store, id, AUDIENCE_PRIVATE);
     json_t *triage = NULL;
-    json_t *json = report ? part_report(visit, id, &triage) : NULL;
+    json_t *json = report ? report_entry(visit, id, &triage) : NULL;
     if (!json)
         return NULL;
     gboolean late = json_is_null(triage) && report->kind != REPORT_CHANGE;
     if (late) {
         triage = triage_now(visit, report, error);
-        part_add_guesses(json, report, triage);
+        report_entry_add_guesses(json, report, triage);
     }
     g_autoptr(GPtrArray) signatures = report_all_signatures(report);
     gboolean cut = report->body && g_utf8_strlen(report->body, -1) > SHOWN_CHARACTERS;

@@ -8,7 +8,9 @@
 #include "web/pages/paging.h"
 #include "web/pages/parts.h"
 #include "web/question.h"
-#include "web/search/find.h"
+#include "web/search/failure_words.h"
+#include "web/search/named_reports.h"
+#include "web/search/titles.h"
 
 enum {
     FAILURES_PER_PAGE = 10,
@@ -111,20 +113,20 @@ static void add_paste(json_t *json, const Visit *visit, Period period, GError **
 }
 
 /* `reports` has those that the query names or is the title of, and `titles` has the rest. */
-static void add_reports(json_t *json, const Visit *visit, const char *line,
-                        const SearchQuery *query, Paging paging)
+static void add_reports(json_t *json, const Visit *visit, TitleSearch *titles, Paging paging,
+                        GError **error)
 {
     Store *store = visit->store;
-    const char *project = visit_parameter(visit, "project");
-    g_autoptr(GPtrArray) named = find_named_reports(store, line, project);
-    g_auto(FoundTitles) found =
-        find_titles(store, query, project, paging_offset(paging), paging.size);
-    for (guint i = 0; i < found.whole->len; i++)
-        names_add(named, found.whole->pdata[i]);
-    json_object_update_new(json,
-                           json_pack("{so so so}", "reports", part_headings(store, named), "titles",
-                                     part_headings(store, found.others), "title_pages",
-                                     paging_to_json(paging, found.other_count)));
+    g_autoptr(GPtrArray) named =
+        find_named_reports(store, search_query_line(titles->query), titles->project);
+    title_search_finish(titles, error);
+    g_autoptr(GPtrArray) whole = titles->whole;
+    g_autoptr(GPtrArray) others = titles->others;
+    for (guint i = 0; i < whole->len; i++)
+        names_add(named, whole->pdata[i]);
+    json_object_update_new(json, json_pack("{so so so}", "reports", part_headings(store, named),
+                                           "titles", part_headings(store, others), "title_pages",
+                                           paging_to_json(paging, titles->other_count)));
 }
 
 static void add_failures(json_t *json, const Visit *visit, const SearchQuery *query, GError **error)
@@ -137,16 +139,21 @@ static void add_failures(json_t *json, const Visit *visit, const SearchQuery *qu
 
 static void add_results(json_t *json, const Visit *visit, const char *line, GError **error)
 {
-    Paging titles;
-    if (!paging_read(&titles, visit, "title_page", TITLES_PER_PAGE, error))
+    Paging paging;
+    if (!paging_read(&paging, visit, "title_page", TITLES_PER_PAGE, error))
         return;
     Report *report = report_of_text(line, line, visit_parameter(visit, "project"));
     extract(visit, report);
     g_autoptr(SearchQuery) query = search_query_new(line, report->signatures);
     Question *question = question_ask(visit->engine_thread, report);
     json_object_set_new(json, "q", text_to_json(line));
-    add_reports(json, visit, line, query, titles);
+    TitleSearch titles = {.query = query,
+                          .project = visit_parameter(visit, "project"),
+                          .offset = paging_offset(paging),
+                          .most = paging.size};
+    title_search_start(&titles, visit->store);
     add_failures(json, visit, query, error);
+    add_reports(json, visit, &titles, paging, *error ? NULL : error);
     add_answer(json, visit, question, WAIT_BRIEFLY, *error ? NULL : error);
 }
 
