@@ -118,6 +118,9 @@ static void write_blame(Writer *writer, const Venue *venue, const Row *row)
         write_words(writer, ", ");
         write_rate(writer, failure);
     }
+    /* Only a build's first compile error is read. */
+    if (failure->class == CLASS_BUILD)
+        write_words(writer, ". It may hide errors of this change");
 }
 
 static void write_row(Writer *writer, const Venue *venue, const Row *row)

@@ -152,3 +152,11 @@ def test_a_dry_run_prints_it(bot, github, pull, options, printed):
     pull.run(commit="second")
     assert (f"Would update the comment on {pull.id}\n" in pull.runs.sync().stdout) == printed
     assert not bot.run("sync").stdout and not github.writes()
+
+
+def test_a_compile_error_of_the_base_is_said_to_hide_later_ones(pull):
+    on_base = "src/heap.c:12:5: error: 'capacity' undeclared (first use in this function)"
+    pull.runs.run(on_base, age=600)
+    pull.run(f"{on_base}\nopto/loops.cpp:7:1: error: expected ';' before 'return'")
+    assert "Also fails on `main`. It may hide errors of this change" in row_of(pull.comment(),
+                                                                               "capacity")
