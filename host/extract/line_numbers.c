@@ -69,12 +69,10 @@ int line_numbers_at(LineNumbers *numbers, const char *window, gsize place)
     return (int)MIN(numbers->line, G_MAXINT);
 }
 
-void line_numbers_drop(LineNumbers *numbers, const char *window, gsize length)
+void line_numbers_take_tail(LineNumbers *numbers, const LineNumbers *earlier, gsize place)
 {
-    line_numbers_at(numbers, window, length);
-    if (numbers->passed)
-        g_array_remove_range(numbers->discounted, 0, numbers->passed);
-    for (guint i = 0; i < numbers->discounted->len; i++)
-        g_array_index(numbers->discounted, guint, i) -= length;
-    numbers->place = numbers->passed = 0;
+    line_numbers_restart(numbers);
+    for (guint i = 0; i < earlier->discounted->len; i++)
+        if (g_array_index(earlier->discounted, guint, i) >= place)
+            line_numbers_discount(numbers, g_array_index(earlier->discounted, guint, i) - place);
 }

@@ -1,4 +1,4 @@
-/* Which line of the input a place in the scanner's window is on. Only line feeds count. */
+/* Which line of a window a place in it is on. Only line feeds count. */
 #pragma once
 
 #include <glib.h>
@@ -13,5 +13,5 @@ void line_numbers_restart(LineNumbers *numbers);
 void line_numbers_discount(LineNumbers *numbers, gsize place);
 /* Quick when `place` is near the last one asked for. */
 int line_numbers_at(LineNumbers *numbers, const char *window, gsize place);
-/* Call it before the window loses its first `length` bytes. */
-void line_numbers_drop(LineNumbers *numbers, const char *window, gsize length);
+/* Starts `numbers` afresh, for a window that holds `earlier`'s from `place` on. */
+void line_numbers_take_tail(LineNumbers *numbers, const LineNumbers *earlier, gsize place);

@@ -23,6 +23,16 @@ enum {
     STEPS_PER_BYTE = 8,
 };
 
+/* A window, and places in it, each at the start of a line. Neighbouring pages overlap. */
+typedef struct {
+    Window *window;
+    gsize from; /* the failures that start from here to the limit are this page's */
+    gsize limit;
+    gsize fresh;  /* the text before here was in the page before */
+    gsize kept;   /* the text from here on is in the next */
+    Sweep *sweep; /* from when the page is full until it has been read */
+} Page;
+
 struct Scan {
     const Rules *rules;
     const char *name;
@@ -36,9 +46,12 @@ struct Scan {
     int given_line;  /* the `log_line` of an excerpt or a translation, or 0 */
     gboolean translating;
     GString *opening; /* the text's start, where people say what happened */
-    Window *window;
-    gsize scanned; /* places in the window, each at the start of a line */
-    gsize searched;
+    ReadAhead *ahead;
+    Page filling;
+    Page full;            /* the one before, which the other thread has started on */
+    Window *window;       /* that is being read */
+    gint64 lines_dropped; /* before that window */
+    gsize overrun;        /* how far the last page's failures went past its limit */
     gboolean ever_deep;
 };
 
@@ -56,7 +69,9 @@ Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name,
                    .lines = lines_new(),
                    .owners = g_array_new(FALSE, FALSE, sizeof(guint)),
                    .opening = g_string_new(NULL),
-                   .window = window_new()};
+                   .ahead = read_ahead_new(rules),
+ .filling.window = window_new()};
+    scan->window = scan->filling.window;
     pattern_set_allowance(FREE_STEPS);
     pattern_take_too_costly();
     return scan;
@@ -69,9 +84,10 @@ void scan_skip_lines(Scan *scan, int count)
 
 static int line_number(Scan *scan, const char *position)
 {
-    return scan->given_line
-               ? scan->given_line
-               : MAX(window_line_number(scan->window, position) - scan->lines_above, 1);
+    if (scan->given_line)
+        return scan->given_line;
+    gint64 line = scan->lines_dropped + window_line_number(scan->window, position);
+    return (int)MAX(MIN(line, G_MAXINT) - scan->lines_above, 1);
 }
 
 static void stamp(Scan *scan, Draft *draft, const char *position)
@@ -172,10 +188,10 @@ static void read_line(Scan *scan)
 }
 
 /* Returns where scanning goes on. */
-static const char *take_run(Scan *scan, const Run *run)
+static const char *take_passage(Scan *scan, const Passage *passage)
 {
-    for (guint i = 0; i < run->notes->len; i++) {
-        Note *note = &g_array_index(run->notes, Note, i);
+    for (guint i = 0; i < passage->notes->len; i++) {
+        Note *note = &g_array_index(passage->notes, Note, i);
         if (note->owner == CONTEXT_TRIGGER)
             read_context(scan, note->line);
         else if (note->owner == DETAIL_TRIGGER)
@@ -183,44 +199,62 @@ static const char *take_run(Scan *scan, const Run *run)
         else
             collect(scan, g_steal_pointer(&note->sighting.draft), note->sighting.excerpt);
     }
-    return run->resume;
+    return passage->resume;
 }
 
-/* Returns where scanning goes on, which is past `limit` if a failure's lines are. */
-static const char *read_runs(Scan *scan, const char *at, const char *limit)
+/* Gives the page the failures that start more than `ahead` bytes before its open line. */
+static void close_page(Scan *scan, Page *page, gsize ahead)
 {
-    const char *start = scan->window->text->str;
-    const char *end = start + scan->window->open_line;
-    ReadAhead *ahead = read_ahead_start(scan->rules, start, at, limit, end);
-    for (const Run *run; (run = read_ahead_next(ahead, &at)) || at < limit;) {
-        if (run) {
-            at = take_run(scan, run);
+    const char *start = page->window->text->str;
+    const char *end = start + page->window->open_line;
+    const char *limit = line_start(start + page->from, end - ahead);
+    page->limit = limit - start;
+    page->kept = line_start(start, limit - MIN(page->limit, BEHIND_BYTES)) - start;
+    page->sweep = sweep_start(scan->ahead, start, start + page->from, limit, end);
+}
+
+static void read_page(Scan *scan, Page *page)
+{
+    scan->window = page->window;
+    const char *start = page->window->text->str;
+    const char *end = start + page->window->open_line;
+    const char *at = start + page->from + scan->overrun;
+    const char *limit = start + page->limit;
+    if (scan->search)
+        known_search_feed(scan->search, start + page->fresh, end - start - page->fresh);
+    job_digest_text(scan->job, start + page->fresh, end);
+    pattern_set_allowance(pattern_set_allowance(0) + (limit - at) * STEPS_PER_BYTE);
+    for (const Passage *passage; (passage = sweep_next(page->sweep, &at)) || at < limit;) {
+        if (passage) {
+            at = take_passage(scan, passage);
             continue;
         }
         lines_open(scan->lines, start, at, end);
         while (lines_advance(scan->lines, limit, &at))
             read_line(scan);
     }
-    read_ahead_free(ahead);
-    return at;
+    scan->overrun = at - limit;
+    g_clear_pointer(&page->sweep, sweep_free);
 }
 
-/* Reads the failures that start more than `ahead` bytes before the open line. */
-static void read_window(Scan *scan, gsize ahead)
+static void read_full_page(Scan *scan)
 {
-    const char *start = scan->window->text->str;
-    const char *end = start + scan->window->open_line;
-    const char *at = start + scan->scanned;
-    const char *limit = line_start(at, end - ahead);
-    if (scan->search)
-        known_search_feed(scan->search, start + scan->searched, end - start - scan->searched);
-    job_digest_text(scan->job, start + scan->searched, end);
-    pattern_set_allowance(pattern_set_allowance(0) + (limit - at) * STEPS_PER_BYTE);
-    at = read_runs(scan, at, limit);
-    gsize done = line_start(start, at - MIN(at - start, BEHIND_BYTES)) - start;
-    scan->scanned = at - start - done;
-    window_drop(scan->window, done);
-    scan->searched = scan->window->open_line;
+    Page *page = &scan->full;
+    if (!page->sweep)
+        return;
+    read_page(scan, page);
+    scan->lines_dropped += window_line_number(page->window, page->window->text->str + page->kept) - 1;
+}
+
+/* A page is read one turn after it is filled, so that neither thread waits for the other. */
+static void turn_page(Scan *scan)
+{
+    close_page(scan, &scan->filling, AHEAD_BYTES);
+    read_full_page(scan);
+    Window *spare = scan->full.window ? scan->full.window : window_new();
+    Page full = scan->full = scan->filling;
+    window_take_tail(spare, full.window, full.kept);
+    scan->filling = (Page){spare, .from = full.limit - full.kept, .fresh = spare->open_line};
 }
 
 void scan_feed(Scan *scan, const char *bytes, gsize length)
@@ -228,23 +262,27 @@ void scan_feed(Scan *scan, const char *bytes, gsize length)
     g_string_append_len(scan->opening, bytes,
                         (gssize)MIN(length, OPENING_BYTES - scan->opening->len));
     for (gsize at = 0; at < length; at += STEP_BYTES) {
-        window_append(scan->window, bytes + at, MIN(length - at, STEP_BYTES));
-        if (scan->window->open_line - scan->scanned > WINDOW_BYTES + AHEAD_BYTES)
-            read_window(scan, AHEAD_BYTES);
+        window_append(scan->filling.window, bytes + at, MIN(length - at, STEP_BYTES));
+        if (scan->filling.window->open_line - scan->filling.from > WINDOW_BYTES + AHEAD_BYTES)
+            turn_page(scan);
     }
 }
 
 void scan_end_file(Scan *scan)
 {
-    Window *window = scan->window;
+    Window *window = scan->filling.window;
     if (window->text->len == 0)
         return;
     window_close(window);
-    read_window(scan, 0);
-    lines_open_at_last(scan->lines, window->text->str, window->text->str + window->open_line);
+    close_page(scan, &scan->filling, 0);
+    read_full_page(scan);
+    read_page(scan, &scan->filling);
+    lines_open_at_last(scan->lines, window->text->str + scan->filling.kept,
+                       window->text->str + window->open_line);
     follow_job(scan, job_read_last_line);
     window_clear(window);
-    scan->scanned = scan->searched = 0;
+    scan->filling = (Page){.window = window};
+    scan->lines_dropped = 0;
     scan->given_line = 0;
     collector_start_test(scan->collector, NULL);
 }
@@ -312,7 +350,9 @@ Findings *scan_finish(Scan *scan)
     lines_free(scan->lines);
     g_array_unref(scan->owners);
     g_string_free(scan->opening, TRUE);
-    window_free(scan->window);
+    read_ahead_free(scan->ahead);
+    window_free(scan->filling.window);
+    g_clear_pointer(&scan->full.window, window_free);
     g_free(scan);
     return findings;
 }

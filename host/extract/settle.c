@@ -105,8 +105,8 @@ static const char *find_subsystem(const Signature *signature, const Rules *rules
 static char *message_template(const char *message)
 {
     PATTERN(varying, "(?<![\\w.~-])(?:[A-Za-z]:|\\w++:/+)?[\\w.~-]*+(?:[/\\\\][\\w.@+~-]+){2,}"
-                     "|(?:@|\\(a\\)| at )[0-9a-f]{5,}\\b|\\b[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}\\b"
-                     "|0[xX][0-9a-fA-F]+|<hex>|\\b(?=[a-fA-F]*\\d)[0-9a-fA-F]{6,}\\b");
+                     "|(?:@|\\(a\\)| at )[0-9a-f]{5,}\\b|(?<!\\w)[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}\\b"
+                     "|0[xX][0-9a-fA-F]+|<hex>|(?<!\\w)(?=[a-fA-F]*\\d)[0-9a-fA-F]{6,}\\b");
     PATTERN(error_code,
             "(?i)(?:error|errno|code|status|hresult)\\W{1,3}(-?(?:0x[0-9a-f]{1,8}|\\d{1,5}))\\b");
     if (!message)

@@ -73,11 +73,14 @@ void window_close(Window *window)
     close_lines(window, g_string_append_c(window->text, '\n')->len);
 }
 
-void window_drop(Window *window, gsize length)
+void window_take_tail(Window *window, const Window *earlier, gsize length)
 {
-    line_numbers_drop(window->numbers, window->text->str, length);
-    g_string_erase(window->text, 0, (gssize)length);
-    window->open_line -= length;
+    line_numbers_take_tail(window->numbers, earlier->numbers, length);
+    g_string_append_len(g_string_truncate(window->text, 0), earlier->text->str + length,
+                        (gssize)(earlier->text->len - length));
+    window->open_line = earlier->open_line - length;
+    window->cutting = earlier->cutting;
+    window->ever_cut = earlier->ever_cut;
 }
 
 void window_clear(Window *window)

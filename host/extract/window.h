@@ -19,11 +19,11 @@ void window_free(Window *window);
 void window_append(Window *window, const char *bytes, gsize length);
 /* Ends the open line. */
 void window_close(Window *window);
-/* Forgets the first `length` bytes, which are whole lines. */
-void window_drop(Window *window, gsize length);
+/* Makes the window go on from `earlier`, less its first `length` bytes, which are whole lines. */
+void window_take_tail(Window *window, const Window *earlier, gsize length);
 /* What is appended next is line 1 of another text. */
 void window_clear(Window *window);
-/* The number of the line that `at` is in. */
+/* The number of the line that `at` is in, where the window's first is 1. */
 int window_line_number(Window *window, const char *at);
 
 /* The start of the line that `at` is in, or `floor` if that is later. */
