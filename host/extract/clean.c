@@ -65,22 +65,24 @@ static gunichar named_entity(const char *name, gsize length)
     return 0;
 }
 
-static const char *append_entity(GString *cleaned, const char *at, const char *end)
+/* Decoding never makes a text longer, so these need no bound for `*out`. */
+static const char *decode_entity(char **out, const char *at, const char *end)
 {
     const char *close = memchr(at, ';', MIN(end - at, LONGEST_ENTITY));
     gunichar character = close && close > at + 2 ? named_entity(at + 1, close - at - 1) : 0;
     if (!character || !g_unichar_validate(character)) {
-        g_string_append_c(cleaned, '&');
+        *(*out)++ = '&';
         return at + 1;
     }
-    g_string_append_unichar(cleaned, character == '\r'                        ? '\n'
-                                     : character == '\t' || character == 0xA0 ? ' '
-                                                                              : character);
+    *out += g_unichar_to_utf8(character == '\r'                        ? '\n'
+                              : character == '\t' || character == 0xA0 ? ' '
+                                                                       : character,
+                              *out);
     return close + 1;
 }
 
 /* Spellings that stand for a plain character; "\n" and "\t" as in a log pasted from JSON. */
-static const char *append_special(GString *cleaned, const char *at, const char *end)
+static const char *decode_special(char **out, const char *at, const char *end)
 {
     static const char *const spellings[][2] = {
         {TEXT_NUL, ""},         {"\xEF\xBB\xBF", ""},  {"\xE2\x80\x8B", ""},
@@ -89,14 +91,13 @@ static const char *append_special(GString *cleaned, const char *at, const char *
         {"<br />", "\n"},       {"<![CDATA[", " "},    {"\\r\\n", "\n"},
         {"\\n\\t", "\n"},       {"\\n  ", "\n"},       {"\\nCaused", "\nCaused"}};
     for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++) {
-        gsize length = strlen(spellings[i][0]);
-        if (*at == *spellings[i][0] && (gsize)(end - at) >= length &&
-            memcmp(at, spellings[i][0], length) == 0) {
-            g_string_append(cleaned, spellings[i][1]);
+        gsize length = *at == *spellings[i][0] ? strlen(spellings[i][0]) : 0;
+        if (length && (gsize)(end - at) >= length && memcmp(at, spellings[i][0], length) == 0) {
+            *out = stpcpy(*out, spellings[i][1]);
             return at + length;
         }
     }
-    g_string_append_c(cleaned, *at);
+    *(*out)++ = *at;
     return at + 1;
 }
 
@@ -109,79 +110,92 @@ static inline Block block_at(const char *at)
     return block;
 }
 
-static inline gboolean is_any(Block tests)
+/* The place of the first test that holds, or BLOCK. */
+static inline int first_true(Block tests)
 {
     guint64 halves[2];
     memcpy(halves, &tests, BLOCK);
-    return (halves[0] | halves[1]) != 0;
+    if (halves[0])
+        return __builtin_ctzll(GUINT64_FROM_LE(halves[0])) / 8;
+    return halves[1] ? BLOCK / 2 + __builtin_ctzll(GUINT64_FROM_LE(halves[1])) / 8 : BLOCK;
 }
 
 /* For a signed byte, or a block of them. */
 #define IS_SPECIAL(byte) ((byte < ' ') | (byte == '&') | (byte == '<') | (byte == '\\'))
 
-static const char *skip_plain(const char *at, const char *end)
+/* Copies the bytes up to the first that may need decoding, and returns how many they are. */
+static inline gssize copy_plain(char *out, const char *at, gssize length)
 {
-    while (end - at >= BLOCK) {
-        Block block = block_at(at);
-        if (is_any(IS_SPECIAL(block)))
-            break;
-        at += BLOCK;
+    gssize done = 0;
+    while (length >= BLOCK && done < length) {
+        done = MIN(done, length - BLOCK);
+        Block block = block_at(at + done);
+        memcpy(out + done, &block, BLOCK);
+        int plain = first_true(IS_SPECIAL(block));
+        if (plain < BLOCK)
+            return done + plain;
+        done += BLOCK;
     }
-    while (at < end && !IS_SPECIAL((signed char)*at))
-        at++;
-    return at;
+    for (; done < length && !IS_SPECIAL((signed char)at[done]); done++)
+        out[done] = at[done];
+    return done;
 }
 
 static void decode(const char *at, const char *end, GString *cleaned)
 {
+    char *out = g_string_set_size(cleaned, end - at)->str;
     while (at < end) {
-        const char *run = at;
-        at = skip_plain(at, end);
-        g_string_append_len(cleaned, run, at - run);
-        if (at == end)
+        gssize plain = copy_plain(out, at, end - at);
+        out += plain;
+        if ((at += plain) == end)
             break;
         if (*at == '\033')
             at = skip_escape(at, end);
         else if (*at == '&')
-            at = append_entity(cleaned, at, end);
+            at = decode_entity(&out, at, end);
         else if ((guchar)*at > ' ')
-            at = append_special(cleaned, at, end);
+            at = decode_special(&out, at, end);
         else if (*at++)
-            g_string_append_c(cleaned, at[-1] == '\r' ? '\n' : ' ');
+            *out++ = at[-1] == '\r' ? '\n' : ' ';
     }
+    g_string_truncate(cleaned, out - cleaned->str);
 }
 
-static gboolean has_gap_to_close(const char *at)
+/* How many bytes of a text that ends with NUL stay as they are, at least. */
+static inline gssize count_squeezed(const char *at, gssize length)
 {
-    Block block = block_at(at);
-    return is_any((block == '\n') | ((block == ' ') & (block_at(at + 1) <= ' ')));
+    gssize done = 0;
+    while (length >= BLOCK && done < length) {
+        done = MIN(done, length - BLOCK);
+        Block block = block_at(at + done);
+        int kept = first_true(((block & ~0x1F) == 0) |
+                              ((block == ' ') & (block_at(at + done + 1) <= ' ')));
+        if (kept < BLOCK)
+            return done + kept;
+        done += BLOCK;
+    }
+    while (done < length && (guchar)at[done] > ' ')
+        done++;
+    return done;
 }
 
 /* Leaves one space between words, and none at either end of a line. */
 static void squeeze(GString *cleaned)
 {
-    char *start = cleaned->str;
-    char *out = start;
-    gboolean after_gap = TRUE;
-    for (const char *at = start, *end = start + cleaned->len; at < end;) {
-        if (end - at >= BLOCK && (guchar)*at > ' ' && !has_gap_to_close(at)) {
-            memmove(out, at, BLOCK);
-            at += BLOCK;
-            out += BLOCK;
-            after_gap = out[-1] == ' ';
-            continue;
-        }
-        for (const char *stop = MIN(at + BLOCK / 2, end); at < stop; at++) {
-            char byte = *at;
-            gboolean gap = (guchar)byte <= ' ';
-            if (G_UNLIKELY(byte == '\n') && after_gap && out > start)
-                out[-1] = byte;
-            *out = byte;
-            out += !(gap & after_gap);
-            after_gap = gap;
-        }
+    char *out = cleaned->str;
+    for (const char *at = out, *end = out + cleaned->len; at < end;) {
+        char gap = '\0';
+        for (; at < end && (guchar)*at <= ' '; at++)
+            gap = !gap || *at == '\n' ? *at : gap;
+        if (at == end)
+            break;
+        if (gap && out > cleaned->str)
+            *out++ = gap;
+        gssize kept = count_squeezed(at, end - at);
+        out = (char *)memmove(out, at, kept) + kept;
+        at += kept;
     }
-    g_string_truncate(cleaned, out - start - (after_gap && out > start));
+    g_string_truncate(cleaned, out - cleaned->str);
 }
 
 static gboolean has_frame_after_text(const GString *line)
@@ -213,7 +227,8 @@ static gboolean is_flattened(const GString *line)
         {"call last):", {"File \"", NULL}},
         {"backtrace:", {"^backtrace: +\\d", NULL}},
     };
-    gboolean possible = strpbrk(line->str, "#=\"") || strstr(line->str, "backtrace:");
+    PATTERN(any_first, "#\\d|pid=|vmState=|call last\\):|backtrace:");
+    gboolean possible = pattern_first_clue(&any_first, line->str, line->str + line->len) != NULL;
     for (gsize i = 0; possible && i < G_N_ELEMENTS(pairs); i++)
         if (pattern_find(&pairs[i].rest, strstr(line->str, pairs[i].first), NULL))
             return TRUE;
@@ -294,23 +309,25 @@ static const char *skip_job_and_step(const char *raw, const char *end)
                                                                                     : raw;
 }
 
+static void replace_in(GString *line, Pattern *pattern, const char *replacement)
+{
+    g_autofree char *replaced = pattern_replace(pattern, g_strdup(line->str), replacement);
+    g_string_assign(line, replaced);
+}
+
 gboolean clean_line(const char *raw, gsize length, GString *cleaned)
 {
     const char *end = raw + length;
     raw = skip_job_and_step(raw, end);
     Groups prefix;
     gboolean prefixed = pattern_find_in(&service_prefix, raw, end - raw, 0, &prefix);
-    g_string_truncate(cleaned, 0);
     decode(raw + (prefixed ? prefix.end[0] : 0), end, cleaned);
-    if (strstr(cleaned->str, "```")) {
-        g_autofree char *unfenced = pattern_replace(&glued_fence, cleaned->str, " ");
-        g_string_assign(cleaned, unfenced);
-    }
+    if (memchr(cleaned->str, '`', cleaned->len))
+        replace_in(cleaned, &glued_fence, " ");
     if (cleaned->len >= SHORTEST_FLATTENED_BYTES && is_flattened(cleaned)) {
-        g_autofree char *at_raise = pattern_replace(&raised, cleaned->str, "$1\n");
-        g_autofree char *at_gaps = pattern_replace(&wide_gap, at_raise, "\n");
-        g_autofree char *at_starts = pattern_replace(&line_start, at_gaps, "\n");
-        g_string_assign(cleaned, at_starts);
+        replace_in(cleaned, &raised, "$1\n");
+        replace_in(cleaned, &wide_gap, "\n");
+        replace_in(cleaned, &line_start, "\n");
     }
     squeeze(cleaned);
     return prefixed && group_is_set(&prefix, 1);
@@ -339,7 +356,7 @@ gboolean clean_is_wrapped(const GString *line, const char *next, gsize length)
     if (starts_arguments(next, length))
         return pattern_find_in(&before_arguments, line->str, line->len, 0, NULL);
     gsize tail = line->len - MIN(line->len, TAIL_BYTES);
-    return (g_str_has_suffix(line->str + tail, "at") || strstr(line->str + tail, "(wrapper ")) &&
+    return line->len && strchr("t)", line->str[line->len - 1]) &&
            pattern_find_in(&before_name, line->str, line->len, tail, NULL) &&
            pattern_find_in(&wrapped_name, next, length, 0, NULL);
 }

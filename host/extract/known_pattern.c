@@ -79,7 +79,8 @@ KnownPattern *known_pattern_new(const char *source, gboolean literal, GError **e
 {
     /* .NET reads the hyphen of [\w-.] as itself, where PCRE2 sees a wrong range. */
     PATTERN(hyphen, "(?<!\\\\)(\\\\[dswDSW])-");
-    g_autofree char *text = literal ? g_strdup(source) : pattern_replace(&hyphen, source, "$1\\-");
+    g_autofree char *text =
+        literal ? g_strdup(source) : pattern_replace(&hyphen, g_strdup(source), "$1\\-");
     guint32 options = PCRE2_CASELESS | PCRE2_AUTO_CALLOUT |
                       (literal ? PCRE2_LITERAL : PCRE2_DOTALL | PCRE2_ALT_BSUX);
     if (!g_str_is_ascii(text) || strstr(text, "\\u"))

@@ -51,8 +51,7 @@ static char *plain_rust(char *symbol)
         for (gsize i = 0; i < G_N_ELEMENTS(escapes); i++)
             g_string_replace(name, escapes[i][0], escapes[i][1], 0);
     g_free(symbol);
-    g_autofree char *unescaped = g_string_free(name, FALSE);
-    g_autofree char *plain = pattern_replace(&crate_hash, unescaped, "");
+    char *plain = pattern_replace(&crate_hash, g_string_free(name, FALSE), "");
     return pattern_replace(&qualified, plain, "$1");
 }
 
@@ -86,7 +85,9 @@ char *name_native(const Groups *groups, int group)
         symbol + (strchr(symbol, '#') && pattern_find(&closure, symbol, &found) ? found.end[0] : 0);
     GString *name = g_string_new(NULL);
     for (const char *at = start; *at && *at != '+' && *at != '@';) {
-        if (g_str_has_suffix(name->str, "operator") && !g_ascii_isalnum(*at) && *at != '_') {
+        if (g_ascii_isalnum(*at) || *at == '_') {
+            g_string_append_c(name, *at++);
+        } else if (g_str_has_suffix(name->str, "operator")) {
             gsize before = name->len;
             at = append_operator(name, at);
             if (name->len == before)
@@ -150,22 +151,21 @@ char *name_managed(const Groups *groups, int group)
     g_autofree char *text = group_text(groups, group);
     if (!text)
         return NULL;
-    GString *name = g_string_new(NULL);
+    GString *name = g_string_sized_new(strlen(text));
     for (const char *at = text; *at && *at != '(' && *at != ' ';) {
         gboolean generic = *at == '<' && at > text && (g_ascii_isalnum(at[-1]) || at[-1] == '_');
         if (*at == '[' || generic)
             at = skip_brackets(at, *at, generic ? '>' : ']');
         else if (*at == '`')
             at += 1 + strspn(at + 1, "0123456789");
-        else if (strchr("+/:", *at))
+        else if (*at == '+' || *at == '/' || *at == ':')
             at += (g_string_append_c(name, '.'), at[1] == ':' ? 2 : 1);
         else
             g_string_append_c(name, *at++);
     }
     if (!g_str_has_suffix(name->str, ".MoveNext"))
         return unless_empty(name);
-    g_autofree char *method = g_string_free(name, FALSE);
-    return pattern_replace(&state_machine, method, ".$1");
+    return pattern_replace(&state_machine, g_string_free(name, FALSE), ".$1");
 }
 
 char *name_file(const Groups *groups, int group)

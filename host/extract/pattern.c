@@ -268,11 +268,11 @@ gboolean pattern_gave_up(void)
     return thread_scratch()->gave_up;
 }
 
-char *pattern_replace(Pattern *pattern, const char *text, const char *replacement)
+char *pattern_replace(Pattern *pattern, char *text, const char *replacement)
 {
     /* Most texts have nothing to replace, and a search is the quicker way to learn it. */
     if (!pattern_find(pattern, text, NULL))
-        return g_strdup(text);
+        return text;
     Scratch *scratch = start_search();
     const pcre2_code *code = machine_code_of(pattern);
     PCRE2_SIZE length = strlen(text) + 32;
@@ -283,8 +283,12 @@ char *pattern_replace(Pattern *pattern, const char *text, const char *replacemen
                                          PCRE2_SUBSTITUTE_UNSET_EMPTY,
                                      scratch->data, scratch->context, (PCRE2_SPTR)replacement,
                                      PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)result, &length);
+        if (count >= 0) {
+            g_free(text);
+            return g_steal_pointer(&result);
+        }
         if (count != PCRE2_ERROR_NOMEMORY || length == PCRE2_UNSET)
-            return count >= 0 ? g_steal_pointer(&result) : g_strdup(text);
+            return text;
     }
 }
 

@@ -26,8 +26,8 @@ gboolean pattern_find_in(Pattern *pattern, const char *text, gsize length, gsize
 /* A place such that no match ends at or before it, or NULL if there is none in the range. It is
  * far quicker than a search, and may be as early as `at`. */
 const char *pattern_first_clue(Pattern *pattern, const char *at, const char *end);
-/* `replacement` may hold $1. The caller frees the result. */
-char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);
+/* Takes the text, and returns it or a new one. `replacement` may hold $1. */
+char *pattern_replace(Pattern *pattern, char *text, const char *replacement);
 
 typedef enum {
     PATTERN_TRUSTED, /* not compiled until it is used; a wrong one then warns, and matches nothing

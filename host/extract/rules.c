@@ -235,8 +235,7 @@ char *rules_rename(const Rules *rules, char *name)
         return name;
     for (guint i = 0; i < rules->lists[RULE_RENAME]->len; i++) {
         Rule *rule = rules->lists[RULE_RENAME]->pdata[i];
-        g_autofree char *old = name;
-        name = pattern_replace(rule->pattern, old, rule->value);
+        name = pattern_replace(rule->pattern, name, rule->value);
     }
     return name;
 }

@@ -9,6 +9,7 @@ enum {
     HANDLER_DEPTH = 24,
     UNNAMED_HELPERS = 2,
     FINGERPRINT_FRAMES = 5,
+    USUAL_PARTS_BYTES = 500,
     SUBSYSTEM_FRAMES = 4,
     MESSAGE_CHARACTERS = 300,
     SUMMARY_MESSAGE_CHARACTERS = 100,
@@ -104,16 +105,15 @@ static const char *find_subsystem(const Signature *signature, const Rules *rules
 /* The message less what differs between runs. An error code stays. */
 static char *message_template(const char *message)
 {
-    PATTERN(varying, "(?<![\\w.~-])(?:[A-Za-z]:|\\w++:/+)?[\\w.~-]*+(?:[/\\\\][\\w.@+~-]+){2,}"
-                     "|(?:@|\\(a\\)| at )[0-9a-f]{5,}\\b|(?<!\\w)[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}\\b"
-                     "|0[xX][0-9a-fA-F]+|<hex>|(?<!\\w)(?=[a-fA-F]*\\d)[0-9a-fA-F]{6,}\\b");
+    PATTERN(varying,
+            "(?<![\\w.~-])(?:[A-Za-z]:|\\w++:/+)?[\\w.~-]*+(?:[/\\\\][\\w.@+~-]+){2,}"
+            "|(?:@|\\(a\\)| at )[0-9a-f]{5,}\\b|(?<!\\w)[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}\\b"
+            "|0[xX][0-9a-fA-F]+|<hex>|(?<!\\w)(?=[a-fA-F]*\\d)[0-9a-fA-F]{6,}\\b");
     PATTERN(error_code,
             "(?i)(?:error|errno|code|status|hresult)\\W{1,3}(-?(?:0x[0-9a-f]{1,8}|\\d{1,5}))\\b");
-    if (!message)
-        return NULL;
     /* A wrapped line loses a message's end. */
     enum { TEMPLATE_BYTES = 60 };
-    g_autofree char *template = pattern_replace(&varying, message, "");
+    g_autofree char *template = pattern_replace(&varying, g_strdup(message), "");
     char *end = template;
     for (const char *at = template; *at && end - template <TEMPLATE_BYTES; at++)
         if (g_ascii_isalpha(*at) || (guchar)*at >= 0x80)
@@ -141,14 +141,16 @@ static char *fingerprint_of(const Draft *draft, const Rules *rules)
 {
     const Signature *signature = draft->signature;
     gboolean own_site = has_own_site(draft, rules);
-    g_autofree char *template = message_template(signature->message);
-    g_autoptr(GString) parts = g_string_new(signature->kind);
+    g_autoptr(GString) parts = g_string_sized_new(USUAL_PARTS_BYTES);
+    g_string_append(parts, signature->kind ? signature->kind : "");
     if (own_site)
         g_string_append_printf(parts, "\n%s:%d", signature->file, signature->line);
     /* A test's message names its sub-test in some lines and not in others. */
-    if (template && !(signature->file && draft->rank == RANK_TEST) &&
-        !(draft->brief && draft->sited && !signature->file))
+    if (signature->message && !(signature->file && draft->rank == RANK_TEST) &&
+        !(draft->brief && draft->sited && !signature->file)) {
+        g_autofree char *template = message_template(signature->message);
         add_part(parts, template);
+    }
     guint frames = own_site ? 0 : draft->brief ? 1 : FINGERPRINT_FRAMES;
     for (guint i = 0; i < MIN(frames, signature->frames->len); i++)
         add_part(parts, signature->frames->pdata[i]);

@@ -11,6 +11,7 @@ enum { BLOCK = 32, REACH = BLOCK + CLUE_BYTES - 1, NIBBLES = 16 };
 
 /* Each clue has a bit, which it may share. A table says which clues allow a byte at a place. */
 struct Sieve {
+    int shortest; /* of the clues' lengths */
     guint8 by_low_nibble[CLUE_BYTES][NIBBLES];
     guint8 by_high_nibble[CLUE_BYTES][NIBBLES];
     guint32 by_byte[256][CLUE_BYTES];
@@ -26,9 +27,13 @@ static void allow(Sieve *sieve, guint clue, int place, guint byte)
 Sieve *sieve_new(const char *source)
 {
     g_autoptr(GArray) clues = clues_of(source);
-    Sieve *sieve = clues ? g_new0(Sieve, 1) : NULL;
-    for (guint i = 0; clues && i < clues->len; i++) {
+    if (!clues)
+        return NULL;
+    Sieve *sieve = g_new0(Sieve, 1);
+    sieve->shortest = CLUE_BYTES;
+    for (guint i = 0; i < clues->len; i++) {
         const Clue *clue = &g_array_index(clues, Clue, i);
+        sieve->shortest = MIN(sieve->shortest, clue->length);
         for (int place = 0; place < CLUE_BYTES; place++)
             for (guint word = 0; word < 4; word++)
                 for (guint64 bits = place < clue->length ? clue->places[place].bits[word] : ~0ULL;
@@ -45,6 +50,14 @@ static inline gboolean starts_clue(const Sieve *sieve, const char *at, const cha
     for (int place = 0; place < CLUE_BYTES; place++)
         clues &= sieve->by_byte[place < end - at ? (guchar)at[place] : 0][place];
     return clues != 0;
+}
+
+static inline const char *find_plainly(const Sieve *sieve, const char *at, const char *end)
+{
+    for (; end - at >= sieve->shortest; at++)
+        if (starts_clue(sieve, at, end))
+            return at;
+    return NULL;
 }
 
 #ifdef __x86_64__
@@ -68,22 +81,34 @@ AVX2 static inline guint32 likely_places(const Sieve *sieve, const char *block)
     return ~(guint32)_mm256_movemask_epi8(_mm256_cmpeq_epi8(clues, _mm256_setzero_si256()));
 }
 
+static inline const char *first_confirmed(const Sieve *sieve, const char *block, guint32 places,
+                                          const char *end)
+{
+    for (; places; places &= places - 1)
+        if (starts_clue(sieve, block + __builtin_ctz(places), end))
+            return block + __builtin_ctz(places);
+    return NULL;
+}
+
 AVX2 static const char *find_in_blocks(const Sieve *sieve, const char *at, const char *end)
 {
-    for (gssize left = end - at, done = 0; left > 0; left -= BLOCK, done += BLOCK) {
-        guint32 places = 0;
-        if (G_LIKELY(left >= REACH)) {
-            places = likely_places(sieve, at + done);
-        } else {
-            char padded[REACH] = {0};
-            places =
-                likely_places(sieve, memcpy(padded, at + done, left)) & (((guint64)1 << left) - 1);
-        }
-        for (; places; places &= places - 1)
-            if (starts_clue(sieve, at + done + __builtin_ctz(places), end))
-                return at + done + __builtin_ctz(places);
+    gssize length = end - at;
+    if (length < sieve->shortest)
+        return NULL;
+    if (length < REACH) {
+        char padded[REACH] = {0};
+        guint32 places = likely_places(sieve, memcpy(padded, at, length));
+        const char *found = first_confirmed(sieve, at, places & (((guint64)1 << length) - 1), end);
+        return found || length <= BLOCK ? found : find_plainly(sieve, at + BLOCK, end);
     }
-    return NULL;
+    /* The last block overlaps the one before. */
+    for (const char *last = end - REACH;; at += MIN(BLOCK, last - at)) {
+        const char *found = first_confirmed(sieve, at, likely_places(sieve, at), end);
+        if (found)
+            return found;
+        if (at == last)
+            return find_plainly(sieve, at + BLOCK, end);
+    }
 }
 #endif
 
@@ -93,8 +118,5 @@ const char *sieve_find(const Sieve *sieve, const char *at, const char *end)
     if (__builtin_cpu_supports("avx2"))
         return find_in_blocks(sieve, at, end);
 #endif
-    for (; at < end; at++)
-        if (starts_clue(sieve, at, end))
-            return at;
-    return NULL;
+    return find_plainly(sieve, at, end);
 }

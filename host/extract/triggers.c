@@ -71,10 +71,12 @@ void triggers_free(Triggers *triggers)
     g_free(triggers);
 }
 
-/* Whole words recur in any text, so four bytes that span two words are rarer. */
+/* Whole words and their endings recur in any text, so four bytes that span two words are rarer. */
 static int gram_rarity(const char *gram)
 {
     static const char common_first[] = " 0e1t2aos/.inr:-lcdu_pm";
+    static const char *const common_starts[] = {"ng ", "ed ", "ion", "ing", "est", "Tes",
+                                                "tes", " te", " Te", "jav", "rro", "Err"};
     int score = 0;
     for (int i = 0; i < GRAM; i++) {
         const char *place = strchr(common_first, gram[i]);
@@ -82,6 +84,9 @@ static int gram_rarity(const char *gram)
         if (i && g_ascii_isalpha(gram[i]) != g_ascii_isalpha(gram[i - 1]))
             score += i == GRAM / 2 ? 45 : 30;
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(common_starts); i++)
+        if (memcmp(gram, common_starts[i], GRAM - 1) == 0)
+            return 0;
     return score;
 }
 
@@ -99,19 +104,24 @@ void triggers_add(Triggers *triggers, const char *literal, guint owner)
 {
     int length = (int)strlen(literal);
     g_assert(length >= SHORTEST_TRIGGER);
-    for (int parity = 0; parity < STEP && parity + GRAM <= length; parity++) {
-        int best = parity;
-        for (int at = parity, rarest = -1; at + GRAM <= length; at += STEP) {
+    for (int parity = 0; parity < STEP; parity++) {
+        int best = parity, rarest = -1, at = parity;
+        for (; at + GRAM <= length; at += STEP) {
             int rarity = gram_rarity(literal + at);
             best = rarity > rarest ? at : best;
             rarest = MAX(rarity, rarest);
         }
-        file_entry(triggers, literal + best, (Entry){literal, 0, length, best, 0, owner});
+        /* With no four bytes that are any good, the last three are filed with each that may follow.
+         */
+        if (rarest > 0 || at + GRAM - 1 != length) {
+            file_entry(triggers, literal + best, (Entry){literal, 0, length, best, 0, owner});
+            continue;
+        }
+        for (int byte = 0; byte <= 0x0F; byte++)
+            file_entry(triggers,
+                       (char[]){literal[at], literal[at + 1], literal[at + 2], (char)byte},
+                       (Entry){literal, 0, length, at, 0, owner});
     }
-    /* The shortest has no four bytes at an odd place, so it is filed with each that may follow. */
-    for (int byte = 0; length == GRAM && byte <= 0x0F; byte++)
-        file_entry(triggers, (char[]){literal[1], literal[2], literal[3], (char)byte},
-                   (Entry){literal, 0, length, 1, 0, owner});
 }
 
 static void add_owner(GArray *owners, guint owner)
@@ -191,9 +201,11 @@ AVX2 static const char *search_in_blocks(const Triggers *triggers, const char *s
     /* Batches start small, since one trigger is often close behind another. */
     for (gssize blocks = 0; (blocks = MIN((end - at - STEP) / BLOCK, 2 * blocks + 2)) > 0;) {
         blocks = MIN(blocks, BATCH);
-        for (gssize i = 0; i < blocks * STEP; i++) {
-            hashes[i] = hash_eight(at + i / STEP * BLOCK + i % STEP * STEP);
-            words.vectors[i] = _mm256_srli_epi32(hashes[i], 10);
+        for (gssize block = 0; block < blocks; block++) {
+            for (gssize half = 0, i = block * STEP; half < STEP; half++, i++) {
+                hashes[i] = hash_eight(at + block * BLOCK + half * STEP);
+                words.vectors[i] = _mm256_srli_epi32(hashes[i], 10);
+            }
         }
 #pragma GCC unroll 16
         for (gssize i = 0; i < blocks * (BLOCK / STEP); i++)

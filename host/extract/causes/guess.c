@@ -107,10 +107,8 @@ static char *masked(const char *line)
         {{"<id>-[a-z\\d]{5}\\b", NULL}, "<id>"},
     };
     char *text = g_strdup(line);
-    for (gsize i = 0; i < G_N_ELEMENTS(masks); i++) {
-        g_autofree char *before = text;
-        text = pattern_replace(&masks[i].pattern, before, masks[i].mask);
-    }
+    for (gsize i = 0; i < G_N_ELEMENTS(masks); i++)
+        text = pattern_replace(&masks[i].pattern, text, masks[i].mask);
     return text;
 }
 

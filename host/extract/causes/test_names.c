@@ -27,7 +27,7 @@ static char *with_dots(const char *test)
 {
     PATTERN(empty_ending, "\\(\\)$|\\.java$");
     PATTERN(separator, "\\.py::|::|[#/]| > | › ");
-    g_autofree char *bare = pattern_replace(&empty_ending, test, "");
+    char *bare = pattern_replace(&empty_ending, g_strdup(test), "");
     return pattern_replace(&separator, bare, ".");
 }
 

@@ -28,7 +28,7 @@ static void read_goroutine(Draft *draft, Lines *lines, int at)
             break;
         if (!lines_take(lines, offset, &call, &groups))
             continue;
-        g_autofree char *name = group_text(&groups, 1);
+        char *name = group_text(&groups, 1);
         gboolean placed = lines_take(lines, offset + 1, &place, &groups);
         draft_add_placed_frame(draft, pattern_replace(&type_arguments, name, ""), NULL,
                                placed ? &groups : NULL);

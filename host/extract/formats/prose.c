@@ -31,8 +31,9 @@ static void read_kind(const char *line, Signature *signature)
 
 /* No space may be matched, since raw text spells one in many ways. */
 #define FAILING_WORDS                                                                              \
-    "(?i:crash|segfault|segmentation|\\babort|\\bpanic|\\bassert|guarantee(?= ?\\()"               \
-    "|\\bdie[sd]\\b|(?<=core )dump)|SIG[A-Z]{3}|\\bNPE\\b|\\wException\\b|ShouldNotReach"
+    "(?i:crash|segfault|segmentation|(?<!\\w)(?:abort|panic|assert|die[sd]\\b)"                    \
+    "|guarantee(?= ?\\()|(?<=core "                                                                \
+    ")dump)|SIG[A-Z]{3}|(?<!\\w)NPE\\b|\\wException\\b|ShouldNotReach"
 
 const char *prose_skip_lines(const char *at, const char *end)
 {
