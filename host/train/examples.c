@@ -1,7 +1,5 @@
 #include "train/examples.h"
 
-#include <string.h>
-
 #include "match/remarks/statements.h"
 #include "match/scoring/feature_list.h"
 #include "model/text.h"
@@ -84,7 +82,8 @@ static void close_question(Examples *examples, Task task, gboolean keep)
     guint first = lesson->right->len;
     guint count = lesson->features->len / lesson->width - first;
     if (keep) {
-        Question question = {first, count, examples->history, (float)examples->reports, TRUE};
+        Question question = {first, count, examples->history, (float)examples->reports,
+                             TRUE,  FALSE};
         g_array_append_val(lesson->questions, question);
         g_array_set_size(lesson->right, first + count);
         return;
@@ -129,19 +128,17 @@ void examples_visit(Report *report, G_GNUC_UNUSED const Triage *triage, void *po
 }
 
 /* People link few of the reports that show one failure, so a missing link is no evidence against
- * one. Such a candidate stays only where they chose another. */
-static void drop_unlinked_twins(Lesson *lesson, Question *question)
+ * one. Such a report teaches only which they chose, if they chose any. Were it also to teach that
+ * they chose, every twin would seem likelier than it is beside the other candidates. */
+static void excuse_unlinked_twins(const Lesson *lesson, Question *question)
 {
-    guint end = question->first + question->count;
-    for (guint row = question->first; row < end; row++)
-        if (lesson_is_right(lesson, row))
-            return;
-    guint kept = question->first;
-    for (guint row = question->first; row < end; row++)
-        if (lesson_row(lesson, row)[PAIR_same_failure] == 0)
-            memmove(lesson_row(lesson, kept++), lesson_row(lesson, row),
-                    lesson->width * sizeof(float));
-    question->count = kept - question->first;
+    gboolean is_linked = FALSE;
+    for (guint row = question->first; row < question->first + question->count; row++) {
+        is_linked |= lesson_is_right(lesson, row);
+        question->only_orders |= lesson_row(lesson, row)[PAIR_same_failure] > 0;
+    }
+    if (question->only_orders && !is_linked)
+        question->count = 0;
 }
 
 static void mark_duplicates(Examples *examples)
@@ -163,7 +160,7 @@ static void mark_duplicates(Examples *examples)
         for (guint row = question->first; row < question->first + question->count; row++)
             g_array_index(lesson->right, guint8, row) =
                 group_of(examples, names->pdata[row - first_row]) == group;
-        drop_unlinked_twins(lesson, question);
+        excuse_unlinked_twins(lesson, question);
     }
 }
 

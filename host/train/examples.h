@@ -8,8 +8,9 @@ typedef struct {
     guint first; /* row */
     guint count;
     guint history;
-    float position;      /* in its history, from 0 to 1 */
-    gboolean answerable; /* people gave an answer, be it among the candidates or not */
+    float position;       /* in its history, from 0 to 1 */
+    gboolean answerable;  /* people gave an answer, be it among the candidates or not */
+    gboolean only_orders; /* it teaches which candidate is right, but not how often one is */
 } Question;
 
 typedef struct {

@@ -18,6 +18,8 @@ enum {
 
 #define LEARNING_RATE 0.004F
 #define WEIGHT_DECAY 0.15F
+/* Added to every score, it leaves no room for "none of them". */
+#define CERTAIN_LOG_ODDS 40.0F
 #define NEGLIGIBLE_ERROR 2e-4F
 
 typedef struct {
@@ -100,6 +102,8 @@ VECTORISED static void forward(Fit *fit, const float *features, guint row)
 static void scores_to_errors(float *scores, const Lesson *lesson, const Question *question,
                              guint count)
 {
+    for (guint row = 0; question->only_orders && row < count; row++)
+        scores[row] += CERTAIN_LOG_ODDS;
     scores_to_probabilities(scores, count);
     float right = 1e-30F;
     for (guint row = 0; row < count; row++)
