@@ -82,7 +82,8 @@ static void read_passage(const Sweep *sweep, Lines *lines, GArray *owners, Passa
     gboolean whole = TRUE;
     lines_open(lines, sweep->start, passage->start, sweep->end);
     while (whole && lines_advance(lines, sweep->limit, &passage->resume))
-        whole = note_line(sweep->ahead, lines, owners, passage->notes) && passage->notes->len < MAX_HELD_NOTES &&
+        whole = note_line(sweep->ahead, lines, owners, passage->notes) &&
+                passage->notes->len < MAX_HELD_NOTES &&
                 lines_raw_at(lines, 0) - passage->start < LONGEST_PASSAGE_BYTES;
     /* This thread has no allowance for the user's patterns, so any that was tried has given up. */
     if (pattern_take_too_costly() || !whole)

@@ -2,8 +2,8 @@
  * scanner fills the next window and then reads this one from its start. Where they meet, the
  * scanner takes over the thread's results, and the thread goes on to the next window.
  *
- * A passage is the lines read from one trigger until none are left open. What it yields depends only
- * on where it starts, so the answers are the same whichever thread reads it. */
+ * A passage is the lines read from one trigger until none are left open. What it yields depends
+ * only on where it starts, so the answers are the same whichever thread reads it. */
 #pragma once
 
 #include "extract/sighting.h"

@@ -70,7 +70,7 @@ Scan *scan_new(const Rules *rules, const KnownIssues *known, const char *name,
                    .owners = g_array_new(FALSE, FALSE, sizeof(guint)),
                    .opening = g_string_new(NULL),
                    .ahead = read_ahead_new(rules),
- .filling.window = window_new()};
+                   .filling.window = window_new()};
     scan->window = scan->filling.window;
     pattern_set_allowance(FREE_STEPS);
     pattern_take_too_costly();
@@ -243,7 +243,8 @@ static void read_full_page(Scan *scan)
     if (!page->sweep)
         return;
     read_page(scan, page);
-    scan->lines_dropped += window_line_number(page->window, page->window->text->str + page->kept) - 1;
+    scan->lines_dropped +=
+        window_line_number(page->window, page->window->text->str + page->kept) - 1;
 }
 
 /* A page is read one turn after it is filled, so that neither thread waits for the other. */

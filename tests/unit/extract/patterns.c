@@ -13,11 +13,12 @@ static void test_shipped_patterns_are_sound(void)
 
 static void test_a_damaged_shipped_pattern_is_named_and_matches_nothing(void)
 {
-    const char *shipped = g_get_user_data_dir();
+    g_autofree char *shipped = g_dir_make_tmp("crashmatch-XXXXXX", NULL);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *name = (const char *[]){"rules", "formats", "hints", NULL}; *name;
          name++) {
-        g_autofree char *folder = g_build_filename(shipped, *name, NULL);
-        g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+        g_ptr_array_add(folders, g_build_filename(shipped, *name, NULL));
+        g_assert_cmpint(g_mkdir(folders->pdata[folders->len - 1], 0700), ==, 0);
     }
     g_autofree char *path = g_build_filename(shipped, "rules", "damaged.rules", NULL);
     g_assert_true(g_file_set_contents(path, "stop main\nskip raise|(abort\n", -1, NULL));
@@ -30,6 +31,11 @@ static void test_a_damaged_shipped_pattern_is_named_and_matches_nothing(void)
     g_test_expect_message(NULL, G_LOG_LEVEL_WARNING, "*abort*the pattern is wrong*");
     g_assert_false(rules_match(rules, RULE_SKIP, "raise"));
     g_test_assert_expected_messages();
+
+    g_remove(path);
+    for (guint i = 0; i < folders->len; i++)
+        g_rmdir(folders->pdata[i]);
+    g_rmdir(shipped);
 }
 
 /* The second text backtracks too much to be interpreted. */
@@ -106,7 +112,7 @@ static void test_a_sieve_loses_no_match(void)
 
 int main(int count, char **words)
 {
-    g_test_init(&count, &words, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&count, &words, NULL);
     g_test_add_func("/patterns/shipped", test_shipped_patterns_are_sound);
     g_test_add_func("/patterns/damaged",
                     test_a_damaged_shipped_pattern_is_named_and_matches_nothing);
