@@ -25,6 +25,8 @@ G_STATIC_ASSERT(WINDOW + REFIT_EVERY <= MATCHER_REHEARSALS);
 #define DECIDING_TIME (2 * SECONDS_PER_DAY)
 /* How hard a correction is held at none. */
 #define SHIFT_STIFFNESS 3.0F
+/* The ranker is not taught how often people link a report of the same failure. */
+#define SAME_FAILURE_STIFFNESS 0.3F
 #define STRETCH_STIFFNESS 25.0F
 /* An answer counts this much of the next. */
 #define FADING 0.997F
@@ -88,13 +90,13 @@ void calibration_keep(Matcher *matcher, guint32 tracker, const Answer *answer)
 }
 
 /* Logistic regression on trials, the newest first, by Newton's method with bounded steps. */
-static Correction fit(const Trial *trials, guint count, float fading)
+static Correction fit(const Trial *trials, guint count, float fading, float stiffness)
 {
     Correction correction = {0};
     for (guint step = 0; count && step < NEWTON_STEPS; step++) {
-        float by_shift = -SHIFT_STIFFNESS * correction.shift;
+        float by_shift = -stiffness * correction.shift;
         float by_stretch = -STRETCH_STIFFNESS * correction.stretch;
-        float curve[3] = {SHIFT_STIFFNESS, 0, STRETCH_STIFFNESS};
+        float curve[3] = {stiffness, 0, STRETCH_STIFFNESS};
         float weight = 1;
         for (const Trial *trial = trials; trial < trials + count; trial++) {
             float probability = corrected(correction, trial->log_odds);
@@ -132,7 +134,7 @@ static void refit_choices(const Matcher *matcher, Tracker *tracker, Task task)
             trials[count++] =
                 (Trial){answer->log_odds[task], (float)chosen_has(chosen, answer->choices[task])};
     }
-    tracker->corrections[task] = fit(trials, count, FADING);
+    tracker->corrections[task] = fit(trials, count, FADING, SHIFT_STIFFNESS);
 }
 
 static void refit_reporter(const Matcher *matcher, Tracker *tracker)
@@ -147,7 +149,7 @@ static void refit_reporter(const Matcher *matcher, Tracker *tracker)
             trials[count++] =
                 (Trial){answer->reporter_log_odds, (float)chosen_has(chosen, record->author)};
     }
-    tracker->reporter_correction = fit(trials, count, FADING);
+    tracker->reporter_correction = fit(trials, count, FADING, SHIFT_STIFFNESS);
 }
 
 static void refit_duplicates(Matcher *matcher, Tracker *tracker, guint32 now)
@@ -171,8 +173,8 @@ static void refit_duplicates(Matcher *matcher, Tracker *tracker, guint32 now)
     }
     matcher->totals.linked += linked - tracker->linked;
     tracker->linked = linked;
-    tracker->corrections[TASK_DUPLICATES] = fit(trials[FALSE], counts[FALSE], 1);
-    tracker->same_failure_correction = fit(trials[TRUE], counts[TRUE], 1);
+    tracker->corrections[TASK_DUPLICATES] = fit(trials[FALSE], counts[FALSE], 1, SHIFT_STIFFNESS);
+    tracker->same_failure_correction = fit(trials[TRUE], counts[TRUE], 1, SAME_FAILURE_STIFFNESS);
 }
 
 static int compare_descending(const void *first, const void *second)
