@@ -124,7 +124,10 @@ gboolean snapshot_wait(const char *path, pid_t writer, GError **error)
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(writer, &status, 0)) < 0)
         return succeeded(path, errno, error);
-    return succeeded(path, WIFEXITED(status) ? WEXITSTATUS(status) : EINTR, error);
+    if (WIFSIGNALED(status))
+        return fail(error, ERROR_STORAGE, "%s.new: its writer was stopped: %s", path,
+                    g_strsignal(WTERMSIG(status)));
+    return succeeded(path, WEXITSTATUS(status), error);
 }
 
 gboolean snapshot_writer_has_ended(pid_t writer)

@@ -12,6 +12,9 @@ enum { REHEARSAL_BUDGET = 6 * MATCHER_REHEARSALS, LEAST_REHEARSALS = 100 };
 /* A passed run has no subject here: its fact is made as it is read. */
 #define PASS_COLUMNS "NULL, NULL, time, private, NULL, 0, rank, seq"
 
+/* The condition of the index `facts_spent`, which a query must repeat to use it. */
+#define SPENT "(replaced_by OR payload IS NULL)"
+
 typedef struct {
     gint64 seq;
     Fact fact;
@@ -154,10 +157,8 @@ static void mark_rehearsals(Store *store, int private)
 void journal_reorder(Store *store, Audience audience)
 {
     /* Withdrawals stay, for an index that goes on answering and has not yet seen them. */
-    store_run(store,
-              "DELETE FROM facts WHERE (replaced_by OR payload IS NULL) AND replaced_by AND "
-              "+private >= ?",
-              "n", audience);
+    store_run(store, "DELETE FROM facts WHERE " SPENT " AND replaced_by AND +private >= ?", "n",
+              audience);
     for (int private = (int)audience; private <= AUDIENCE_PRIVATE; private ++)
         mark_rehearsals(store, private);
     store_run(store, "UPDATE settlements SET seq = ?, epoch = random() WHERE private >= ?", "in",
@@ -166,16 +167,14 @@ void journal_reorder(Store *store, Audience audience)
 
 void journal_compact(Store *store, Audience audience)
 {
-    store_run(store, "DELETE FROM facts WHERE (replaced_by OR payload IS NULL) AND +private >= ?",
-              "n", audience);
+    store_run(store, "DELETE FROM facts WHERE " SPENT " AND +private >= ?", "n", audience);
     journal_reorder(store, audience);
 }
 
 gint64 journal_spent_facts(Store *store, Audience audience)
 {
-    return store_number(
-        store, "SELECT count(*) FROM facts WHERE (replaced_by OR payload IS NULL) AND +private = ?",
-        "n", audience);
+    return store_number(store, "SELECT count(*) FROM facts WHERE " SPENT " AND +private = ?", "n",
+                        audience);
 }
 
 gboolean journal_has_private_facts(Store *store)

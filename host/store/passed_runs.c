@@ -11,8 +11,8 @@
 enum { WINDOW_BITS = -11, MEMORY_LEVEL = 2, BLOCK_BYTES = 1024 };
 
 #define SELECT_RUNS                                                                                \
-    "SELECT packed, example, time, private, project, source, name, seq FROM passed_runs"           \
-    " CROSS JOIN jobs ON jobs.key = job"
+    "SELECT packed, example, time, private, project, source, name, seq, lower(hex(commit_hash))"   \
+    " FROM passed_runs CROSS JOIN jobs ON jobs.key = job"
 
 /* Rows are found by a hash, which is far shorter than an id, and then compared in full. */
 static int hash_of(const char *id)
@@ -20,8 +20,20 @@ static int hash_of(const char *id)
     return id ? (int)(XXH3_64bits(id, strlen(id)) >> 33) | 1 : 0;
 }
 
+/* Half the size of its digits, or NULL if it is no such hash. */
+static GBytes *hash_bytes(const char *commit)
+{
+    gsize digits = commit ? strspn(commit, "0123456789abcdef") : 0;
+    if (!digits || digits % 2 || commit[digits])
+        return NULL;
+    guint8 *bytes = g_malloc(digits / 2);
+    for (gsize i = 0; i < digits; i += 2)
+        bytes[i / 2] = g_ascii_xdigit_value(commit[i]) << 4 | g_ascii_xdigit_value(commit[i + 1]);
+    return g_bytes_new_take(bytes, digits / 2);
+}
+
 /* What differs between the runs of one job. */
-static char *particulars_of(const Report *run)
+static char *particulars_of(const Report *run, gboolean with_commit)
 {
     g_autoptr(Report) bare = report_new();
     Report kept = *bare;
@@ -29,7 +41,7 @@ static char *particulars_of(const Report *run)
     kept.result = RESULT_PASSED;
     kept.id = run->id;
     kept.url = run->url;
-    kept.commit = run->commit;
+    kept.commit = with_commit ? run->commit : NULL;
     kept.parent = run->parent;
     kept.branch = run->branch;
     kept.attempt = run->attempt;
@@ -41,7 +53,7 @@ static char *particulars_of(const Report *run)
     return json_to_line(json);
 }
 
-/* The job's first run is the dictionary, so little is left but the commit and some digits. */
+/* The job's first run is the dictionary, so little is left but some digits. */
 static GBytes *pack(const char *text, const char *example)
 {
     z_stream stream = {.next_in = (Bytef *)text, .avail_in = strlen(text)};
@@ -84,6 +96,7 @@ static Report *read_run(Rows *row)
     run->project = g_strdup(rows_text(row, 4));
     run->source = g_strdup(rows_text(row, 5));
     run->job = g_strdup(rows_text(row, 6));
+    run->commit = *rows_text(row, 8) ? g_strdup(rows_text(row, 8)) : NULL;
     return report_read(run, particulars, NULL) ? g_steal_pointer(&run) : NULL;
 }
 
@@ -127,13 +140,15 @@ gboolean passed_runs_add(Store *store, const Report *run)
 {
     if (passed_runs_contain(store, run->id))
         return FALSE;
-    g_autofree char *particulars = particulars_of(run);
+    g_autoptr(GBytes) commit_hash = hash_bytes(run->commit);
+    g_autofree char *particulars = particulars_of(run, !commit_hash);
     g_autofree char *example = NULL;
     gint64 job = job_of(store, run, particulars, &example);
     g_autoptr(GBytes) packed = pack(particulars, example);
-    store_run(store, "INSERT INTO passed_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iniinnib",
+    store_run(store, "INSERT INTO passed_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "iniinnibb",
               journal_take_number(store), hash_of(run->id), run->created_at,
-              store_last_report_key(store), run->private, hash_of(run->pull_request), job, packed);
+              store_last_report_key(store), run->private, hash_of(run->pull_request), job,
+              commit_hash, packed);
     return TRUE;
 }
 

@@ -94,7 +94,9 @@ def test_passed_runs_are_kept_without_text_and_survive_an_export(bot, ci):  # no
     passed = [ci.run(commit="same", attempt=2, age=800, platform="linux-x64", body="All is well"),
               ci.run(job="ünï\0", pull_request="acme/vm#5", fork=True, age=700,
                      url="https://ci.example/" + "long/" * 1000),
-              ci.run(private=True, age=600)]
+              ci.run(private=True, age=600),
+              *(ci.run(commit=commit, age=500 - place) for place, commit in enumerate(
+                  ["00c0ffee" * 5, "00C0FFEE" * 5, "c0ffee0", "1234"]))]
     ci.events += ci.events
     ci.sync()
     exported = bot.run("export").stdout
@@ -112,7 +114,7 @@ def test_passed_runs_are_kept_without_text_and_survive_an_export(bot, ci):  # no
                  {"event": "delete", "report": passed[1]["id"]}]
     ci.sync()
     assert {id: run["result"] for id, run in bot.reports().items()} == {
-        "ci/1": "passed", "ci/2": "failed", "ci/4": "passed"}
+        "ci/1": "passed", "ci/2": "failed"} | {run["id"]: "passed" for run in passed[2:]}
     bot.configure(ci.section("private = true"))
     ci.sync()
     assert all(run["private"] for run in bot.reports().values())
