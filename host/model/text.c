@@ -93,3 +93,13 @@ void names_add(GPtrArray *names, const char *name)
     if (!names_contain(names, name))
         g_ptr_array_add(names, g_strdup(name));
 }
+
+static int compare_longest_first(const void *first, const void *second)
+{
+    return (int)strlen(*(char *const *)second) - (int)strlen(*(char *const *)first);
+}
+
+void names_sort_longest_first(GPtrArray *names)
+{
+    g_ptr_array_sort(names, compare_longest_first);
+}

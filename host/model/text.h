@@ -28,3 +28,4 @@ GPtrArray *names_new(void);
 gboolean names_contain(const GPtrArray *names, const char *name);
 /* Adds a copy, unless the name is there already in any case. */
 void names_add(GPtrArray *names, const char *name);
+void names_sort_longest_first(GPtrArray *names);

@@ -1,6 +1,7 @@
 #include "reply/citing.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/reason.h"
 
@@ -41,10 +42,22 @@ static void write_reason_part(ReasonPart part, const char *text, void *context)
     sentence->starts = FALSE;
 }
 
+/* Nothing in a lone word shows that it is a password. */
+static gboolean is_word_of_a_secret(const Citer *citer, const char *quote)
+{
+    const Report *report = citer->subject;
+    Redactor *redactor = citer->writer->redactor;
+    return report && !strchr(quote, ' ') &&
+           (redactor_hides_word(redactor, report->title, quote) ||
+            redactor_hides_word(redactor, report->evidence ? report->evidence : report->body,
+                                quote));
+}
+
 /* A reason may name a report that has since been deleted or made private. */
 static void check_reason_part(ReasonPart part, const char *text, void *context)
 {
     Sentence *sentence = context;
+    sentence->is_lost |= part == REASON_QUOTE && is_word_of_a_secret(sentence->citer, text);
     if (part != REASON_REPORT)
         return;
     g_autoptr(Report) named = look_up(sentence->citer, text);

@@ -7,7 +7,8 @@
 typedef struct {
     Writer *writer;
     Venue venue;
-    gboolean mention; /* the assignees */
+    gboolean mention;      /* the assignees */
+    const Report *subject; /* whose words the reasons quote; may be NULL */
 } Citer;
 
 void cite_report_and_title(const Citer *citer, const Report *other);

@@ -227,7 +227,8 @@ static void write_details(Comment *comment, gboolean advised)
 /* A hint holds values from the log, so each word is written as a stranger's. */
 static void write_hint(Writer *writer, const char *hint)
 {
-    g_auto(GStrv) words = g_strsplit(hint, " ", -1);
+    g_autofree char *hidden = redact(writer->redactor, hint);
+    g_auto(GStrv) words = g_strsplit(hidden, " ", -1);
     write_heading(writer, "What this looks like");
     for (char **word = words; *word; word++) {
         gsize length = strlen(*word);
@@ -270,7 +271,8 @@ char *comment_write(const CommentParts *parts)
     const Venue venue = {parts->project,
                          parts->report->kind == REPORT_BUILD ? NULL : parts->report->url,
                          parts->policy->backlinks, parts->lookup, parts->lookup_context};
-    Comment comment = {parts, &writer, {&writer, venue, parts->policy->mention}, NULL};
+    Comment comment = {
+        parts, &writer, {&writer, venue, parts->policy->mention, parts->report}, NULL};
     const Advice *advice = parts->advice;
     write_words(&writer, "%s\n", markup_marker(writer.markup));
     gsize start = writer.text->len;

@@ -57,7 +57,8 @@ static void write_excerpt(Writer *writer, const FailureAccount *account)
 {
     const Signature *signature = account->signature;
     write_words(writer, "\n```text\n");
-    g_auto(GStrv) lines = g_strsplit(account->excerpt ? account->excerpt : "", "\n", -1);
+    g_autofree char *hidden = redact(writer->redactor, account->excerpt ? account->excerpt : "");
+    g_auto(GStrv) lines = g_strsplit(hidden, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *indent = g_strndup(*line, MIN(strspn(*line, " \t"), 16));
         write_fenced_line(writer, indent, *line);
@@ -146,7 +147,7 @@ void write_issue(Writer *writer, const Venue *venue, const FailureAccount *accou
     write_excerpt(writer, account);
     write_facts(writer, account);
     if (account->triage) {
-        const Citer citer = {writer, *venue, FALSE};
+        const Citer citer = {writer, *venue, FALSE, NULL};
         gsize before = writer->text->len;
         cite_suspects(&citer, account->triage->suspects);
         cite_recommendations(&citer, account->triage);
@@ -203,5 +204,5 @@ void write_regression_note(Writer *writer, const Venue *venue, const Failure *fa
     }
     write_words(writer, "\n");
     if (triage)
-        cite_suspects(&(Citer){writer, *venue, FALSE}, triage->suspects);
+        cite_suspects(&(Citer){writer, *venue, FALSE, NULL}, triage->suspects);
 }

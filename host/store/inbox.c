@@ -24,7 +24,7 @@ GPtrArray *inbox_ids(Store *store, const InboxFilter *filter, int most)
 json_t *inbox_heading(Store *store, const char *id)
 {
     return store_row(store,
-                     "SELECT id, kind, project, source, substr(title, 1, 300) AS title,"
+                     "SELECT id, kind, project, source, " SHORT_TITLE ","
                      " iif(url LIKE 'https://%' OR url LIKE 'http://%', url, NULL) AS url,"
                      " private AS [private flag], created_at AS [created_at time],"
                      " closed_at AS [closed_at time], head ->> 'duplicate_of' AS duplicate_of"

@@ -3,6 +3,9 @@
 
 #include "store/database.h"
 
+/* A column. The mark of the cut lets redaction know half of a secret. */
+#define SHORT_TITLE "iif(length(title) > 300, substr(title, 1, 300) || '…', title) AS title"
+
 /* A NULL field lets everything through. */
 typedef struct {
     const char *project;

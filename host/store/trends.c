@@ -1,6 +1,7 @@
 #include "store/trends.h"
 
 #include "store/failures.h"
+#include "store/inbox.h"
 
 /* Each audience's ids have a column and an index of their own. */
 #define FOR_WIDEST_AUDIENCE(store, SQL)                                                            \
@@ -120,7 +121,7 @@ json_t *trends_machines(Store *store, const char *failure, const char *project, 
 
 #define OCCURRENCES(id)                                                                            \
     "SELECT report AS id, fingerprint, time AS [time time], seen.kind, seen.project, job,"         \
-    " platform, machine, seen.private AS [private flag], substr(title, 1, 300) AS title,"          \
+    " platform, machine, seen.private AS [private flag], " SHORT_TITLE ","                         \
     " key AS [stored flag] FROM (SELECT * FROM occurrences WHERE " id " = ?1"                      \
     "  AND (?2 IS NULL OR project = ?2) ORDER BY time DESC LIMIT ?4 OFFSET ?3) seen"               \
     " LEFT JOIN reports ON reports.id = report ORDER BY time DESC"

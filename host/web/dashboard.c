@@ -72,10 +72,12 @@ static const Page *first_page(const Visit *visit)
     return page_named(has_builds && !g_hash_table_size(visit->exchange->query) ? "today" : "inbox");
 }
 
-/* Keys are kept, so that links work; a comment was redacted as it was written. */
+/* Keys are kept, so that links work, and so is what the visitor typed. A comment was redacted as it
+ * was written. */
 static void hide_secrets(Redactor *redactor, json_t *json)
 {
-    static const char *const kept[] = {"id", "fingerprint", "comment", NULL};
+    static const char *const kept[] = {"id",   "fingerprint", "q",       "filter",
+                                       "here", "typed",       "comment", NULL};
     const char *key;
     json_t *value;
     json_object_foreach (json, key, value)
@@ -213,6 +215,7 @@ void dashboard_serve_page(Bot *bot, Exchange *exchange)
                                    .wants_json = g_str_has_prefix(exchange->path, "/api/"),
                                    .sources = sources_observe(bot),
                                    .surveys = &dashboard->surveys,
+                                   .redactor = bot->redactor,
                                    .engine = bot->engine,
                                    .engine_thread = bot->thread},
                          .bot = bot,

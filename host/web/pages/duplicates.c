@@ -15,15 +15,16 @@ json_t *duplicates_survey(Engine *reader, Progress progress, GError **error)
     return twins_find(reader, NULL, progress, error);
 }
 
-static json_t *card_of(Store *store, const char *id)
+static json_t *card_of(const Visit *visit, const char *id)
 {
-    json_t *card = inbox_heading(store, id);
-    g_autoptr(Report) report = store_report(store, id, AUDIENCE_PRIVATE);
+    json_t *card = inbox_heading(visit->store, id);
+    g_autoptr(Report) report = store_report(visit->store, id, AUDIENCE_PRIVATE);
     /* The failure stands for the log. */
     char *log = report->body ? strstr(report->body, "```") : NULL;
     if (log)
         *log = '\0';
-    g_autofree char *excerpt = text_one_line(report->body, EXCERPT_CHARACTERS);
+    g_autofree char *hidden = redact(visit->redactor, report->body ? report->body : "");
+    g_autofree char *excerpt = text_one_line(hidden, EXCERPT_CHARACTERS);
     json_object_update_new(card,
                            json_pack("{so so so}", "author", part_text(report->author), "excerpt",
                                      text_to_json(excerpt), "failure", part_first_failure(report)));
@@ -41,8 +42,7 @@ static json_t *cluster_for(const Visit *visit, const GPtrArray *cluster)
     json_object_set_new(json, "size", json_integer((json_int_t)json_array_size(ids)));
     json_t *cards = json_array();
     for (size_t i = 0; i < shown; i++)
-        json_array_append_new(cards,
-                              card_of(visit->store, json_string_value(json_array_get(ids, i))));
+        json_array_append_new(cards, card_of(visit, json_string_value(json_array_get(ids, i))));
     json_object_update_new(
         json,
         json_pack("{sO? so si}", "other", json_array_size(ids) == 2 ? json_array_get(ids, 1) : NULL,

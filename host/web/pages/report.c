@@ -45,14 +45,15 @@ json_t *page_report(const Visit *visit, GError **error)
         report_entry_add_guesses(json, report, triage);
     }
     g_autoptr(GPtrArray) signatures = report_all_signatures(report);
-    gboolean cut = report->body && g_utf8_strlen(report->body, -1) > SHOWN_CHARACTERS;
+    g_autofree char *body = report->body ? redact(visit->redactor, report->body) : NULL;
+    gboolean cut = body && g_utf8_strlen(body, -1) > SHOWN_CHARACTERS;
     if (cut)
-        *g_utf8_offset_to_pointer(report->body, SHOWN_CHARACTERS) = '\0';
-    g_autoptr(GPtrArray) named = references_in_text(report, report->body ? report->body : "");
+        *g_utf8_offset_to_pointer(body, SHOWN_CHARACTERS) = '\0';
+    g_autoptr(GPtrArray) named = references_in_text(report, body ? body : "");
     part_cut(named, MOST_NAMED);
     json_object_update_new(
         json, json_pack("{so so sb so so sb so}", "author", part_text(report->author), "body",
-                        part_text(report->body), "body_is_cut", cut, "signatures",
+                        part_text(body), "body_is_cut", cut, "signatures",
                         signatures_to_json(signatures), "triage", triage, "triaged_late", late,
                         "named", part_headings(visit->store, named)));
     json_object_update_new(json, failures_of(visit->store, id));

@@ -67,7 +67,7 @@ static Report *pasted_report(const GString *form, GError **error)
 static json_t *paste_to_json(const Visit *visit, const Report *report)
 {
     gboolean kept = !visit->wants_json && strlen(report->body) <= MAX_KEPT_PASTE_BYTES;
-    return json_pack("{so so sb so}", "text", part_text(kept ? report->body : NULL), "project",
+    return json_pack("{so so sb so}", "typed", part_text(kept ? report->body : NULL), "project",
                      part_text(report->project), "private", report->private, "signatures",
                      signatures_to_json(report->signatures));
 }

@@ -14,6 +14,7 @@ typedef struct {
     gboolean wants_json;
     json_t *sources; /* from sources_observe */
     const Surveys *surveys;
+    Redactor *redactor;
     Engine *reader; /* the visit's own */
     Store *store;   /* the reader's */
     Engine *engine; /* the bot's: only for the calls that any thread may make */

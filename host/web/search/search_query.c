@@ -25,11 +25,6 @@ struct SearchQuery {
     guint8 openings[OPENINGS]; /* whether a line that is spelled out may begin so */
 };
 
-static int compare_longest_first(const void *first, const void *second)
-{
-    return (int)strlen(*(char *const *)second) - (int)strlen(*(char *const *)first);
-}
-
 /* A sentence's punctuation is no part of a word. */
 static GPtrArray *split_terms(const char *line)
 {
@@ -42,7 +37,7 @@ static GPtrArray *split_terms(const char *line)
         g_autofree char *text = g_match_info_fetch(match, 1);
         names_add(terms, text);
     }
-    g_ptr_array_sort(terms, compare_longest_first);
+    names_sort_longest_first(terms);
     return terms;
 }
 

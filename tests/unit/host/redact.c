@@ -33,6 +33,42 @@ static void test_credentials_are_hidden(void)
         assert_redacted(redactor, cases[i][0], cases[i][1]);
 }
 
+#define BEGIN "-----BEGIN EC PRIVATE KEY-----"
+#define LINE "bWFkZSB1cCBmb3IgYSB0ZXN0LCBhbmQgb2Ygbm8gdXNlIHRvIGFueWJvZHkgYXQg"
+#define END "-----END EC PRIVATE KEY-----"
+#define STAMP "\n2025-01-02T03:04:05Z "
+
+static void test_any_part_of_a_key_is_hidden(void)
+{
+    static const char *const cases[][2] = {
+        {BEGIN "\nProc-Type: 4,ENCRYPTED\n\n" LINE "\nYWxs\n" END " b", "[redacted] b"},
+        {BEGIN STAMP LINE STAMP "YWxs" STAMP END " b", "[redacted] b"},
+        {"a " BEGIN STAMP LINE, "a [redacted]"},
+        {BEGIN " " LINE " bWFk…", "[redacted]…"},
+        {LINE "\r\n" LINE "\r\n.", "[redacted]\r\n."},
+        {LINE STAMP "YWxs" STAMP END " b", "[redacted] b"},
+        {"-----BEGIN PGP PRIVATE KEY BLOCK-----\n\nYWxs\n-----END PGP PRIVATE KEY BLOCK-----",
+         "[redacted]"},
+    };
+    g_autoptr(Redactor) redactor = redactor_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_redacted(redactor, cases[i][0], cases[i][1]);
+}
+
+static void test_a_secret_that_was_cut_short_is_hidden(void)
+{
+    static const char *const cases[][2] = {
+        {"https://me:hunt…", "https://me:[redacted]…"},
+        {"id AKIAMADEUP01…", "id [redacted]…"},
+        {"password: hunterhunter…", "password: [redacted]…"},
+        {"`plain wo…` and plain wo, a map…", "`[redacted]…` and plain wo, a map…"},
+    };
+    g_autoptr(Redactor) redactor = redactor_new();
+    redactor_add_secret(redactor, "plain words");
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_redacted(redactor, cases[i][0], cases[i][1]);
+}
+
 static void test_ordinary_text_is_kept(void)
 {
     static const char *const cases[] = {
@@ -45,6 +81,8 @@ static void test_ordinary_text_is_kept(void)
         "token_env names the variable GITHUB_TOKEN, which is not set",
         "https://ci.example.org:8443/job/a@2/",
         "PasswordCallback.getPassword(PasswordCallback.java:124)",
+        ("0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef\n"
+         "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"),
     };
     g_autoptr(Redactor) redactor = redactor_new();
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -65,6 +103,8 @@ int main(int count, char **words)
 {
     g_test_init(&count, &words, NULL);
     g_test_add_func("/redact/credentials", test_credentials_are_hidden);
+    g_test_add_func("/redact/keys", test_any_part_of_a_key_is_hidden);
+    g_test_add_func("/redact/cut", test_a_secret_that_was_cut_short_is_hidden);
     g_test_add_func("/redact/ordinary", test_ordinary_text_is_kept);
     g_test_add_func("/redact/configured", test_configured_secrets_are_hidden);
     return g_test_run();
