@@ -132,7 +132,7 @@ static gboolean end_file(void *context, GError **error)
     return catalogue_end_file(rules->catalogue, error) && hints_end_file(rules->hints, error);
 }
 
-static gboolean combine(Rules *rules, RuleKind kind, gboolean own, GError **error)
+static gboolean combine(Rules *rules, RuleKind kind, gboolean own, PatternCare care, GError **error)
 {
     g_autoptr(GString) branches = g_string_new(NULL);
     for (guint i = 0; i < rules->lists[kind]->len; i++) {
@@ -145,7 +145,7 @@ static gboolean combine(Rules *rules, RuleKind kind, gboolean own, GError **erro
     g_autofree char *source =
         g_strdup_printf("%s(?|%s)", matches_part(kind) ? "" : "^", branches->str + 1);
     Pattern **any = own ? &rules->own[kind] : &rules->shipped[kind];
-    *any = pattern_new(source, own ? PATTERN_COUNTED : PATTERN_TRUSTED, error);
+    *any = pattern_new(source, care, error);
     if (!*any)
         g_prefix_error(error, "the %s rules together: ", keywords[kind]);
     return *any != NULL;
@@ -173,7 +173,8 @@ static Rules *load(const char *shipped, PatternCare care, const char *const *own
         if (!rule_files_read(*own, TRUE, &reader, error))
             return NULL;
     for (RuleKind kind = 0; kind < RULE_KINDS; kind++)
-        if (!combine(rules, kind, FALSE, error) || !combine(rules, kind, TRUE, error))
+        if (!combine(rules, kind, FALSE, care, error) ||
+            !combine(rules, kind, TRUE, PATTERN_COUNTED, error))
             return NULL;
     rules->formats = format_table_new(catalogue_formats(rules->catalogue),
                                       detail_rules_triggers(hints_detail_rules(rules->hints)));

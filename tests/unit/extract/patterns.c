@@ -32,6 +32,12 @@ static void test_a_damaged_shipped_pattern_is_named_and_matches_nothing(void)
     g_assert_false(rules_match(rules, RULE_SKIP, "raise"));
     g_test_assert_expected_messages();
 
+    /* Each is sound alone, but one group cannot have two names. */
+    g_assert_true(g_file_set_contents(path, "skip (?<one>a)\nskip (?<other>b)\n", -1, NULL));
+    g_clear_error(&error);
+    g_assert_false(rules_check_shipped(shipped, &error));
+    g_assert_nonnull(strstr(error->message, "the skip rules together"));
+
     g_remove(path);
     for (guint i = 0; i < folders->len; i++)
         g_rmdir(folders->pdata[i]);
