@@ -1,4 +1,6 @@
 """`duplicates` and its page, on a backlog in which nobody has linked anything."""
+from urllib.parse import urlencode
+
 import pytest
 
 from crash_history import crash_history, days_ago, issue
@@ -60,3 +62,19 @@ def test_a_correction_keeps_two_issues_out_of_one_cluster(bot, correction):
         [issue(1, "Alder"), issue(2, "Alder", **correction), issue(3, "Alder")]))
     (cluster,) = clusters(bot).values()
     assert len(cluster["issues"]) == 2 and "acme/vm#3" in cluster["issues"]
+
+
+def test_a_cluster_that_is_dealt_with_leaves_no_gap_in_the_pages(bot):
+    def page(number):
+        return call(bot.url, f"/api/duplicates?page={number}")[1]
+    bot.configure("")
+    bot.run("import", bot.write_history(
+        issue(number, chr(65 + number // 2) * 6) for number in range(2, 44)))
+    bot.serve()
+    one, other = wait_for(lambda: page(1)["clusters"], "the comparison")[0]["issues"]
+    assert (page(1)["pages"]["count"], len(page(2)["clusters"])) == (21, 1)
+    form = urlencode({"action": "different", "report": one, "target": other})
+    assert call(bot.url, "/api/act", form)[0] == 200
+    first = page(1)
+    assert (len(first["clusters"]), first["pages"]["count"]) == (20, 20)
+    assert first["pages"]["next"] is None

@@ -31,12 +31,8 @@ static json_t *card_of(const Visit *visit, const char *id)
     return card;
 }
 
-static json_t *cluster_for(const Visit *visit, const GPtrArray *cluster)
+static void add_cards(json_t *json, const Visit *visit)
 {
-    json_t *json =
-        cluster_to_json(visit->store, cluster, visit->wants_json ? reason_to_text : g_strdup);
-    if (!json)
-        return NULL;
     const json_t *ids = json_object_get(json, "issues");
     size_t shown = MIN(json_array_size(ids), MOST_ISSUES);
     json_object_set_new(json, "size", json_integer((json_int_t)json_array_size(ids)));
@@ -47,7 +43,27 @@ static json_t *cluster_for(const Visit *visit, const GPtrArray *cluster)
         json,
         json_pack("{sO? so si}", "other", json_array_size(ids) == 2 ? json_array_get(ids, 1) : NULL,
                   "reports", cards, "left_out", (int)(json_array_size(ids) - shown)));
-    return json;
+}
+
+/* Leaves out the clusters that people have dealt with since the survey. Those past the start of the
+ * next page are counted unchecked, since a check reads their issues. */
+static json_t *page_of_clusters(const Visit *visit, const GPtrArray *clusters, Paging paging,
+                                guint *count)
+{
+    json_t *shown = json_array();
+    int standing = 0, end = paging_offset(paging) + paging.size;
+    *count = clusters->len;
+    for (guint i = 0; i < clusters->len && standing <= end; i++) {
+        json_auto_t *cluster = cluster_to_json(visit->store, clusters->pdata[i],
+                                               visit->wants_json ? reason_to_text : g_strdup);
+        if (!cluster) {
+            --*count;
+        } else if (++standing > paging_offset(paging) && standing <= end) {
+            add_cards(cluster, visit);
+            json_array_append(shown, cluster);
+        }
+    }
+    return shown;
 }
 
 json_t *page_duplicates(const Visit *visit, GError **error)
@@ -58,13 +74,11 @@ json_t *page_duplicates(const Visit *visit, GError **error)
     json_auto_t *twins = NULL;
     json_t *json = survey_consult(visit->surveys->duplicates, visit->reader, &twins);
     g_autoptr(GPtrArray) clusters = clusters_of(twins, visit_parameter(visit, "project"));
-    json_t *shown = json_array();
-    for (int i = paging_offset(paging); i < MIN((int)clusters->len, paging.number * paging.size);
-         i++)
-        json_array_append_new(shown, cluster_for(visit, clusters->pdata[i]));
+    guint count;
+    json_t *shown = page_of_clusters(visit, clusters, paging, &count);
     json_object_update_new(json, json_pack("{so so so so}", "filter",
                                            visit_filter(visit, (const char *[]){"project", NULL}),
                                            "projects", part_projects(visit->store), "clusters",
-                                           shown, "pages", paging_to_json(paging, clusters->len)));
+                                           shown, "pages", paging_to_json(paging, count)));
     return json;
 }
