@@ -84,7 +84,9 @@ static void start_if_due(Survey *survey, Engine *reader)
     survey->journal_length = length;
     survey->reader = engine_open_reader(reader, &survey->error);
     if (survey->reader)
-        survey->thread = g_thread_new("survey", run, survey);
+        survey->thread = g_thread_try_new("survey", run, survey, &survey->error);
+    if (!survey->thread)
+        g_clear_pointer(&survey->reader, engine_free);
 }
 
 json_t *survey_consult(Survey *survey, Engine *reader, json_t **result)
