@@ -45,7 +45,7 @@ static gboolean read_subject(Store *store, const GString *form, Subject *subject
     g_autofree char *failure = form_text(form, "failure");
     if (!report && !failure)
         return fail(error, ERROR_INPUT, "\"report\" or \"failure\" is needed");
-    subject->report = report ? find_named_report(store, report, NULL, error) : NULL;
+    subject->report = report ? only_report_named_by(store, report, NULL, error) : NULL;
     return (!report || subject->report) &&
            (!failure || find_failure(store, failure, subject, error));
 }
@@ -63,7 +63,7 @@ static gboolean read_target(Store *store, const GString *form, const Subject *su
     if (failure)
         return find_failure(store, failure->id, target, error);
     g_autoptr(Report) head = store_head(store, subject->report);
-    target->report = find_named_report(store, text, head ? head->project : NULL, error);
+    target->report = only_report_named_by(store, text, head ? head->project : NULL, error);
     return target->report != NULL;
 }
 
@@ -170,8 +170,9 @@ static gboolean undo(Engine *engine, const GString *form, GError **error)
                     filing ? "failure" : "report");
     if (filing)
         return engine_withdraw_issue(engine, subject, error);
-    return undo_closing(engine, subject, key, error) &&
-           engine_undo_decision(engine, subject, key, error);
+    g_autofree char *report = only_report_named_by(engine_store(engine), subject, NULL, error);
+    return report && undo_closing(engine, report, key, error) &&
+           engine_undo_decision(engine, report, key, error);
 }
 
 json_t *action_perform(Engine *engine, const GString *form, const char *by, GError **error)

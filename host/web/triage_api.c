@@ -5,6 +5,7 @@
 #include "model/text.h"
 #include "runtime/headers.h"
 #include "web/json_answer.h"
+#include "web/pages/parts.h"
 
 typedef struct {
     Exchange *exchange;
@@ -72,8 +73,7 @@ static json_t *answer_triage(Engine *engine, const Exchange *exchange, GError **
     g_autoptr(Answer) answer = ask_about(engine, report);
     json_t *triage = triage_to_json(answer->triage);
     json_object_set_new(triage, "project", text_to_json(report->project));
-    json_object_set_new(triage, "comment",
-                        answer->comment ? text_to_json(answer->comment) : json_null());
+    json_object_set_new(triage, "comment", part_text(answer->comment));
     return triage;
 }
 

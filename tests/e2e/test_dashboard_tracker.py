@@ -1,5 +1,6 @@
 """A triager's clicks in a browser, through to a real Gitea and back."""
 import time
+from urllib.parse import urlencode
 
 import pytest
 
@@ -62,20 +63,35 @@ def test_a_failure_is_filed_from_today(site, gitea):  # noqa: F811
     assert site.texts("#decisions strong") == ["Tied", "Had an issue filed"]
 
 
+def await_state(site, server, state):
+    wait_for(lambda: server.call("GET", f"/repos/{REPOSITORY}/issues/2")["state"] == state,
+             f"Gitea's issue to be {state}")
+    wait_for(lambda: bool(site.api("report", id=f"{REPOSITORY}#2")["closed_at"])
+             == (state == "closed"), "the bot to see it")
+
+
 def test_a_duplicate_is_closed_and_the_closing_undone(site, gitea):  # noqa: F811
-    def await_state(state):
-        wait_for(lambda: gitea.call("GET", f"/repos/{REPOSITORY}/issues/2")["state"] == state,
-                 f"Gitea's issue to be {state}")
-        wait_for(lambda: bool(site.api("report", id=f"{REPOSITORY}#2")["closed_at"])
-                 == (state == "closed"), "the bot to see it")
     wait_for(lambda: len(site.api("duplicates")["clusters"]) == 2, "the comparison")
     site.open("duplicates")
     site.follow(f"[aria-label='Close {REPOSITORY}#2 as a duplicate of {REPOSITORY}#1']")
     assert len(site.texts(".cluster")) == 1 and "by a local user" in site.find(".notice").text
-    await_state("closed")
+    await_state(site, gitea, "closed")
     site.press("undo", ".notice")
-    await_state("open")
+    await_state(site, gitea, "open")
     assert site.api("report", id=f"{REPOSITORY}#2")["decisions"] == []
+
+
+@pytest.mark.parametrize("by_address", [False, True])
+def test_a_closing_is_undone_by_number_or_address(site, gitea, by_address):  # noqa: F811
+    def act(**fields):
+        status, answer = call(site.bot.url, "/api/act", urlencode({"report": name, **fields}))
+        assert status == 200, answer
+        return answer
+    name = site.api("report", id=f"{REPOSITORY}#2")["url"] if by_address else "2"
+    key = act(action="close", target="1")["key"]
+    await_state(site, gitea, "closed")
+    act(action="undo", key=key)
+    await_state(site, gitea, "open")
 
 
 def test_a_link_is_rejected_and_confirmed_in_the_inbox(site):

@@ -114,7 +114,7 @@ static gboolean read_report_parameter(const Visit *visit, const char *name, char
                                       GError **error)
 {
     const char *text = visit_parameter(visit, name);
-    *id = text ? find_named_report(visit->store, text, NULL, error) : NULL;
+    *id = text ? only_report_named_by(visit->store, text, NULL, error) : NULL;
     return !text || *id;
 }
 

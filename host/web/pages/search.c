@@ -118,7 +118,7 @@ static void add_reports(json_t *json, const Visit *visit, TitleSearch *titles, P
 {
     Store *store = visit->store;
     g_autoptr(GPtrArray) named =
-        find_named_reports(store, search_query_line(titles->query), titles->project);
+        reports_named_by(store, search_query_line(titles->query), titles->project);
     title_search_finish(titles, error);
     g_autoptr(GPtrArray) whole = titles->whole;
     g_autoptr(GPtrArray) others = titles->others;

@@ -22,7 +22,7 @@ static char *report_at_address(Store *store, const char *address)
     return NULL;
 }
 
-GPtrArray *find_named_reports(Store *store, const char *line, const char *project)
+GPtrArray *reports_named_by(Store *store, const char *line, const char *project)
 {
     char *id =
         strstr(line, "://") ? report_at_address(store, line) : store_find_report(store, line);
@@ -40,15 +40,15 @@ static gboolean is_issue(Store *store, const char *id)
     return report && report->kind == REPORT_ISSUE;
 }
 
-char *find_named_report(Store *store, const char *name, const char *project, GError **error)
+char *only_report_named_by(Store *store, const char *name, const char *project, GError **error)
 {
     if (store_report_key(store, name))
         return g_strdup(name);
     g_autofree char *line = text_one_line(name, G_MAXINT);
-    g_autoptr(GPtrArray) found = find_named_reports(store, line, project);
+    g_autoptr(GPtrArray) found = reports_named_by(store, line, project);
     if (project && !found->len) {
         g_ptr_array_unref(found);
-        found = find_named_reports(store, line, NULL);
+        found = reports_named_by(store, line, NULL);
     }
     if (found->len == 1 ||
         (found->len && is_issue(store, found->pdata[0]) && !is_issue(store, found->pdata[1])))
