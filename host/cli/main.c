@@ -100,8 +100,6 @@ static int run(const Command *command, char **words, int command_word)
 
 int main(int count, char **words)
 {
-    /* Before GLib 2.76, its own allocator is slower than malloc when threads share memory. */
-    g_setenv("G_SLICE", "always-malloc", FALSE);
     setlocale(LC_CTYPE, "C.UTF-8");
     g_set_prgname("crashmatch");
     /* A limit on the size of files is an error to report, like a full disk. */

@@ -202,9 +202,11 @@ static gboolean has_frame_after_text(const GString *line)
 {
     PATTERN(frame, " " MANAGED_FRAME);
     PATTERN(header, "(?:Exception|Error|FAIL|Fail(?:ure|ed))\\b|ssertion failed|^" MANAGED_FRAME);
-    const char *first = strstr(line->str, " at ");
+    PATTERN(word, " at ");
+    const char *end = line->str + line->len;
+    const char *first = pattern_first_clue(&word, line->str, end);
     /* Most such lines are one frame, behind a prefix at most. */
-    if (!first || (!strstr(first + 1, " at ") &&
+    if (!first || (!pattern_first_clue(&word, first + 1, end) &&
                    !pattern_find_in(&header, line->str, first - line->str, 0, NULL)))
         return FALSE;
     Groups groups;
