@@ -22,7 +22,8 @@ Answer *ask_about(Engine *engine, Report *report);
 Answer *ask_about_extracted(Engine *engine, Report *report);
 /* Triages a stored report on all of its text, against the reports filed before it. */
 Triage *ask_for_matches(Engine *engine, Report *report);
-/* Triages stored reports, each on what came before it. Returns their answers, oldest first. */
+/* Triages stored reports, each on what came before it. Returns their answers, oldest first. It
+ * learns the whole journal again, so it is too slow for a server. */
 GPtrArray *ask_about_stored(Engine *engine, const GPtrArray *ids);
 /* Takes a report back to its filing: no comments, components, assignees or duplicate link. */
 void ask_forget_outcome(Report *report);

@@ -54,13 +54,12 @@ static void send_answer(void *context)
 static void triage_run(Engine *engine, void *context)
 {
     Upload *upload = context;
-    g_autoptr(GPtrArray) ids = names_new();
-    names_add(ids, run_text(upload, "id"));
-    store_begin(engine_store(engine));
-    g_autoptr(GPtrArray) answers = ask_about_stored(engine, ids);
-    if (!store_commit(engine_store(engine), &upload->error) || !answers->len)
+    Store *store = engine_store(engine);
+    store_begin(store);
+    g_autoptr(Report) run = store_report_for_its_readers(store, run_text(upload, "id"));
+    g_autoptr(Answer) answer = run ? ask_about_extracted(engine, run) : NULL;
+    if (!store_commit(store, &upload->error) || !answer)
         return;
-    const Answer *answer = answers->pdata[0];
     json_object_update_new(upload->answer, triage_to_json(answer->triage));
     json_object_set_new(upload->answer, "comment",
                         answer->comment ? text_to_json(answer->comment) : json_null());
