@@ -23,7 +23,7 @@ void upkeep_expire_builds(Engine *engine)
 {
     gint64 days = engine->settings->keep_builds_days;
     gint64 before = days ? timestamp_now() - days * SECONDS_PER_DAY : 0;
-    g_autoptr(GPtrArray) ids = listing_builds_before(engine->store, before, BUILDS_PER_EXPIRY);
+    g_autoptr(GPtrArray) ids = listing_expired_builds(engine->store, before, BUILDS_PER_EXPIRY);
     for (guint i = 0; i < ids->len; i++) {
         store_remove_report(engine->store, ids->pdata[i]);
         refresh_report(engine, ids->pdata[i], REFRESH_SILENT);

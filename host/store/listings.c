@@ -1,6 +1,7 @@
 #include "store/listings.h"
 
 #include "model/text.h"
+#include "store/decision_log.h"
 
 GPtrArray *listing_oldest_first(Store *store, GHashTable *ids)
 {
@@ -50,11 +51,16 @@ GPtrArray *listing_latest_issues(Store *store, const char *project, int most)
         "sn", project, most);
 }
 
-GPtrArray *listing_builds_before(Store *store, gint64 time, int most)
+GPtrArray *listing_expired_builds(Store *store, gint64 time, int most)
 {
-    return store_names(
-        store, "SELECT id FROM reports WHERE kind = 'build' AND created_at BETWEEN 1 AND ? LIMIT ?",
-        "in", time, most);
+    return store_names(store,
+                       "SELECT id FROM reports WHERE kind = 'build' AND created_at BETWEEN 1 AND ?"
+                       " AND NOT " HAS_DECISIONS
+                       " AND id NOT IN (SELECT value ->> 'target' AS target"
+                       " FROM reports INDEXED BY reports_with_decisions,"
+                       " json_each(iif(json_valid(head), head, '{}'), '$.decisions')"
+                       " WHERE " HAS_DECISIONS " AND target NOT NULL) LIMIT ?",
+                       "in", time, most);
 }
 
 GPtrArray *listing_known_issues(Store *store)

@@ -10,7 +10,8 @@ GPtrArray *listing_of_project(Store *store, const char *project);
 GPtrArray *listing_public(Store *store, const char *project, const char *source);
 GPtrArray *listing_private(Store *store, const char *project, const char *source);
 GPtrArray *listing_latest_issues(Store *store, const char *project, int most);
-GPtrArray *listing_builds_before(Store *store, gint64 time, int most);
+/* Builds from before that time, less those that hold a decision or are named by one. */
+GPtrArray *listing_expired_builds(Store *store, gint64 time, int most);
 /* The open issues with a Known Issue block. */
 GPtrArray *listing_known_issues(Store *store);
 /* A fair draw of public reports, each of another failure. */

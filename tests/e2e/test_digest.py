@@ -138,3 +138,19 @@ def test_a_muted_failure_is_only_counted(bot, ci):  # noqa: F811
         assert "New (1)" in text and "AlderTable" in text and "BirchTable" not in text
         assert text.endswith("1 muted failure is left out.\n")
     assert [entry.get("muted", False) for entry in digest(bot)["failures"]] == [False, True]
+
+
+def test_decisions_on_old_builds_outlast_the_retention(bot, ci):  # noqa: F811
+    bot.configure("keep_builds_days = 5\n" + ci.section())
+    old = 10 * 24 * HOUR
+    ci.run("Alder", age=old, decisions=[{"type": "mute"}])
+    target = ci.run("Birch", age=old)
+    ci.run("Cedar", age=old, decisions=[{"type": "merge", "target": target["id"]}])
+    undecided = ci.run("Damson", age=old)
+    for name in "Alder", "Birch", "Cedar":
+        ci.run(name, age=HOUR)
+    bot.run("import", bot.write_history(history_of(ci)))
+    bot.run("sync")
+    assert undecided["id"] not in bot.reports()
+    assert sorted((len(entry["builds"]), entry.get("muted", False))
+                  for entry in digest(bot)["failures"]) == [(1, True), (2, False)]
