@@ -165,19 +165,32 @@ static Step triage_pending(Engine *engine, gint64 deadline)
     return pending->len ? STEP_TRIAGING : STEP_IDLE;
 }
 
+/* Returns whether more may be left. */
+static gboolean renew(Engine *engine, gint64 deadline)
+{
+    if (!renewal_is_under_way(engine->store))
+        return advance_successors(engine, deadline);
+    renewal_advance(engine, deadline);
+    return TRUE;
+}
+
+/* An index cannot unlearn, so no transaction adds facts and then advances one. */
 Step engine_step(Engine *engine, gboolean respond, GError **error)
 {
     gint64 deadline = g_get_monotonic_time() + STEP_MICROSECONDS;
-    store_begin(engine->store);
-    if (respond)
+    if (respond) {
+        store_begin(engine->store);
         refresh_stale(engine, !engine->serving);
+        if (!store_commit(engine->store, error))
+            return STEP_FAILED;
+    }
+    store_begin(engine->store);
     Step step = advance_indexes(engine, deadline) ? STEP_INDEXING : STEP_IDLE;
     if (step == STEP_IDLE && respond)
         step = triage_pending(engine, deadline);
     if (step == STEP_IDLE && respond)
         filing_review_waiting(engine);
-    if (step == STEP_IDLE && engine->serving &&
-        (renewal_advance(engine, deadline) || advance_successors(engine, deadline)))
+    if (step == STEP_IDLE && engine->serving && renew(engine, deadline))
         step = STEP_RENEWING;
     if (!commit_step(engine, error))
         return STEP_FAILED;

@@ -5,9 +5,10 @@ import os
 import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -87,6 +88,10 @@ class Bot:
     def reports(self):
         """What is stored, by id."""
         return {report["id"]: report for report in self.json_lines("export")}
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.database, timeout=PATIENCE)) as database, database:
+            return database.execute(statement).fetchall()
 
     def write_history(self, reports, name="history.jsonl"):
         path = self.folder / name

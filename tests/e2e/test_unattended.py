@@ -55,6 +55,25 @@ def test_a_disk_that_fills_during_a_post_repeats_nothing(running, github, reposi
     assert len(bot_comments(repository, number)) == 1
 
 
+def test_the_index_misses_nothing_that_is_stored_after_a_failed_commit(bot, github, repository):
+    thread = repository.open_issue("A long thread", "The trace follows.", at=LONG_AGO)
+    for each in range(40):
+        repository.comment(thread, f"Me too, {each}.", at=LONG_AGO)
+    github.configure(bot, "post = true")
+    github.serve(bot)
+    settle(github, repository)
+    bot.sql("CREATE TRIGGER full BEFORE INSERT ON failures BEGIN"
+            " SELECT raise(ABORT, 'the disk is full'); END")
+    repository.comment(thread, crash("Pasted"))
+    bot.wait_for_log("the disk is full")
+    original = repository.open_issue("It crashed", crash("Fresh"), at=LONG_AGO)
+    wait_for(lambda: f"acme/vm#{original}" in bot.reports(), "the issue")
+    bot.sql("DROP TRIGGER full")
+    repeat = repository.open_issue("Again", crash("Fresh", 1))
+    settle(github, repository)
+    assert links(str(bot_comments(repository, repeat)), repository, original)
+
+
 def test_a_stalled_connection_is_given_up_and_holds_up_no_webhook(bot, github, repository):
     github.configure(bot, "post = true\npoll_seconds = 1", more="timeout_seconds = 1")
     github.serve(bot)
