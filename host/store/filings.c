@@ -8,6 +8,9 @@
     "SELECT failure, audience, project, source, tracker, dry, requested, noticed_at, due_at,"      \
     " decided_at, topic, issue FROM filings"
 
+/* A table of the ids that a row of `members` once had. */
+#define FORMER_IDS "json_each('[' || replace(json_quote(former), ' ', '\",\"') || ']')"
+
 static const char *const audience_names[] = {"public", "private", NULL};
 
 static const Field fields[] = {
@@ -60,16 +63,27 @@ static GPtrArray *read_all(Rows *rows)
     return filings;
 }
 
-Filing *filings_find(Store *store, const char *failure)
+/* A former id that still names a failure was lost in a split, and leads to that one. */
+Filing *filings_find(Store *store, Audience audience, const char *failure, const char *project)
 {
-    g_autoptr(Rows) row = store_query(store, SELECT_FILINGS " WHERE failure = ?", "s", failure);
+    g_autoptr(Rows) row = store_query(
+        store,
+        SELECT_FILINGS " WHERE (audience <= ?1 OR project = ?3) AND failure IN (SELECT ?2"
+                       " UNION SELECT failure FROM members WHERE ?4 AND audience = ?4 AND id = ?2"
+                       " UNION SELECT value FROM members, " FORMER_IDS
+                       " WHERE audience = ?4 AND members.id = ?2 AND former NOT NULL AND NOT EXISTS"
+                       " (SELECT 1 FROM failures WHERE audience = ?4 AND failures.id = value))"
+                       " ORDER BY issue IS NULL OR topic LIKE '" BURST_TOPIC "%', NOT requested,"
+                       " topic IS NULL, key",
+        "nssn", audience, failure, project, store_stored_audience(store, audience));
     return read_next(row);
 }
 
-GPtrArray *filings_of_topic(Store *store, const char *topic)
+GPtrArray *filings_of_topic(Store *store, const char *project, const char *topic)
 {
     g_autoptr(Rows) rows =
-        store_query(store, SELECT_FILINGS " WHERE topic = ? ORDER BY key", "s", topic);
+        store_query(store, SELECT_FILINGS " WHERE topic = ? AND project = ? ORDER BY key", "ss",
+                    topic, project);
     return read_all(rows);
 }
 
@@ -95,16 +109,17 @@ Filing *filings_shared_since(Store *store, const char *project, gint64 time)
 void filings_put(Store *store, const Filing *filing)
 {
     store_run(store,
-              "REPLACE INTO filings VALUES ((SELECT key FROM filings WHERE failure = ?1),"
-              " ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "REPLACE INTO filings VALUES ((SELECT key FROM filings WHERE failure = ?1"
+              " AND audience = ?2), ?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               "snsssnniiiss", filing->failure, filing->audience, filing->project, filing->source,
               filing->tracker, filing->dry, filing->requested, filing->noticed_at, filing->due_at,
               filing->decided_at, filing->topic, filing->issue);
 }
 
-void filings_remove(Store *store, const char *failure)
+void filings_remove(Store *store, const Filing *filing)
 {
-    store_run(store, "DELETE FROM filings WHERE failure = ?", "s", failure);
+    store_run(store, "DELETE FROM filings WHERE failure = ? AND audience = ?", "sn",
+              filing->failure, filing->audience);
 }
 
 void filings_rename_project(Store *store, const char *project, const char *to)
@@ -127,7 +142,8 @@ void filings_write_key(Store *store, const char *report, json_t *line)
     g_autoptr(Rows) rows =
         store_query(store,
                     SELECT_FILINGS " WHERE issue NOT NULL AND failure IN (SELECT id FROM members"
-                                   " WHERE report = ?) ORDER BY failure",
+                                   " WHERE report = ?1 UNION SELECT value FROM members, " FORMER_IDS
+                                   " WHERE report = ?1) ORDER BY failure, audience",
                     "s", report);
     g_autoptr(GPtrArray) filings = read_all(rows);
     json_auto_t *list = json_array();
@@ -147,8 +163,9 @@ gboolean filings_read_key(Store *store, const json_t *line, GError **error)
         if (!filing->failure || !filing->project || !filing->topic || !filing->issue)
             return fail(error, ERROR_INPUT,
                         "a filing needs a failure, a project, a topic and an issue");
-        g_autoptr(Filing) known = filings_find(store, filing->failure);
-        if (!known || !known->issue)
+        if (!store_number(store,
+                          "SELECT issue NOT NULL FROM filings WHERE failure = ? AND audience = ?",
+                          "sn", filing->failure, filing->audience))
             filings_put(store, filing);
     }
     return TRUE;

@@ -32,15 +32,17 @@ static inline gboolean filing_is_of_burst(const Filing *filing)
 }
 
 /* The caller frees a filing, and unrefs a list. Lists have the first noticed first. */
-Filing *filings_find(Store *store, const char *failure);
-GPtrArray *filings_of_topic(Store *store, const char *topic);
+GPtrArray *filings_of_topic(Store *store, const char *project, const char *topic);
+/* The one that stands for the failure in `project`, under any id that it has had: of several, the
+ * furthest along. A private filing in another project does not count for the public. */
+Filing *filings_find(Store *store, Audience audience, const char *failure, const char *project);
 /* All that are undecided in one project, of which one is due. */
 GPtrArray *filings_waiting(Store *store, gint64 now);
 /* One of the failures that were given a shared issue since that time, or NULL. */
 Filing *filings_shared_since(Store *store, const char *project, gint64 time);
 
 void filings_put(Store *store, const Filing *filing);
-void filings_remove(Store *store, const char *failure);
+void filings_remove(Store *store, const Filing *filing);
 /* Their items in the outbox follow. */
 void filings_rename_project(Store *store, const char *project, const char *to);
 /* Forgets what the tracker did not file under its other mode: dry runs, or an outbox now cleared.

@@ -159,9 +159,10 @@ static const char *const format_2[] = {
     "UPDATE OR REPLACE outbox SET subject = destination, action = 'pull request comment'"
     " WHERE subject <> destination;",
 
-    "CREATE TABLE filings (key INTEGER PRIMARY KEY, failure TEXT NOT NULL UNIQUE, audience INTEGER,"
+    "CREATE TABLE filings (key INTEGER PRIMARY KEY, failure TEXT NOT NULL, audience INTEGER,"
     " project TEXT, source TEXT, tracker TEXT, dry INTEGER, requested INTEGER, noticed_at INTEGER,"
-    " due_at INTEGER, decided_at INTEGER, topic TEXT, issue TEXT);"
+    " due_at INTEGER, decided_at INTEGER, topic TEXT, issue TEXT,"
+    " UNIQUE (failure, audience));"
     "CREATE INDEX filings_by_topic ON filings (topic, due_at);"
     "CREATE INDEX filings_by_time ON filings (project, decided_at);"
     "CREATE TABLE deeds (name TEXT PRIMARY KEY, dry INTEGER) WITHOUT ROWID;"

@@ -213,3 +213,60 @@ def test_what_was_filed_is_not_filed_again_after_an_export_and_import(bot, runs,
     damaged = next(line for line in exported if "filings" in line)
     del damaged["filings"][0]["topic"]
     assert "a filing needs" in bot.run("import", bot.write_history([damaged]), status=1).stderr
+
+
+def merge(runs, first, second):
+    runs.events.append({"event": "report", "id": second["id"],
+                        "decisions": [{"type": "merge", "target": first["id"]}]})
+
+
+def test_two_failures_that_are_merged_while_they_wait_get_one_issue(runs, github, repository):
+    github.fault(CREATE, refusal(422, "Validation Failed"), times=2)
+    alder, birch = fail_twice(runs, "Alder"), fail_twice(runs, "Birch", job="mac")
+    runs.sync(status=1)
+    merge(runs, alder[0], birch[0])
+    runs.sync()
+    assert len(filed_issues(repository)) == 1
+
+
+def test_a_filing_follows_its_failure_through_a_merge_and_an_export(bot, runs, repository):
+    older = runs.run("Older", job="mac")
+    fresh = fail_twice(runs, "Fresh")
+    runs.sync()
+    (issue,) = filed_issues(repository)
+    repository.delete_issue(issue["number"])
+    runs.events.append({"event": "delete", "report": f"acme/vm#{issue['number']}"})
+    merge(runs, older, fresh[0])
+    runs.run("Fresh")
+    runs.sync()
+    assert not filed_issues(repository)
+    assert any("filings" in line for line in bot.json_lines("export"))
+
+
+def test_an_issue_in_a_private_repository_does_not_stand_for_the_public(bot, github, runs,
+                                                                        repository):
+    vault = github.create("acme/vault", private=True)
+    github.configure(bot, "post = true", runs.section("file_issues = true"))
+    runs.run("Fresh")
+    runs.sync()
+    fail_twice(runs, "Fresh", project="acme/vault")
+    runs.sync()
+    assert len(filed_issues(vault)) == 1
+    runs.run("Fresh")
+    runs.sync()
+    (issue,) = filed_issues(repository)
+    assert "vault" not in issue["body"] and len(filed_issues(vault)) == 1
+
+
+def test_a_waiting_issue_is_offered_only_to_its_own_tracker(bot, github, runs, repository):
+    library = github.create("acme/lib")
+    github.configure(bot, "post = true", repos=["acme/vm"], more=github.section(
+        "post = true", ["acme/lib"], "other") + runs.section("file_issues = true"))
+    github.fault(CREATE, refusal(422, "Validation Failed"))
+    bot.run("sync")
+    fail_twice(runs, "Fresh")
+    runs.sync(status=1)
+    bot.sql("DELETE FROM outbox")  # As after a day of refusals.
+    runs.run("Fresh", project="acme/lib")
+    runs.sync()
+    assert len(filed_issues(repository)) == 1 and not filed_issues(library)

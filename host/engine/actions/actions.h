@@ -75,7 +75,10 @@ void regression_consider(Engine *engine, const Policy *policy, const Report *bui
 void rerun_consider(Engine *engine, const Policy *policy, const Report *build);
 
 /* Queues the issue of a filing that has been decided. */
-void filing_offer(Engine *engine, const Policy *tracker, const Filing *filing);
+void filing_offer(Engine *engine, const Filing *filing);
+/* Its failure, or NULL if that needs it no longer: it has an issue, or after a merge another
+ * filing. The caller frees it. */
+Failure *filing_unfiled_failure(Engine *engine, const Filing *filing);
 
 /* excerpt.c */
 /* The lines of the report's text that show a failure, or NULL. The caller frees them. */

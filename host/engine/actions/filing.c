@@ -75,17 +75,15 @@ static gboolean write_failures(Engine *engine, const Policy *policy, const Filin
     return TRUE;
 }
 
-/* A person may have filed or muted one since it was chosen. */
+/* A person may have filed, muted or merged one since it was chosen. */
 static GPtrArray *unfiled_failures(Engine *engine, const GPtrArray *filings)
 {
     GPtrArray *failures = failures_new();
     for (guint i = 0; i < filings->len; i++) {
         const Filing *filing = filings->pdata[i];
         const Policy *policy = engine_policy(engine, filing->source);
-        g_autoptr(Failure) failure =
-            store_failure(engine->store, filing->audience, filing->failure);
-        if (failure && failure->state == STATE_NEW &&
-            (filing->requested || (policy && policy->file_issues && !failure->muted)))
+        g_autoptr(Failure) failure = filing_unfiled_failure(engine, filing);
+        if (failure && (filing->requested || (policy && policy->file_issues && !failure->muted)))
             g_ptr_array_add(failures, g_steal_pointer(&failure));
     }
     return failures;
@@ -93,7 +91,8 @@ static GPtrArray *unfiled_failures(Engine *engine, const GPtrArray *filings)
 
 static gboolean plan(Engine *engine, const Policy *policy, Dispatch *dispatch)
 {
-    g_autoptr(GPtrArray) filings = filings_of_topic(engine->store, dispatch->item->subject);
+    g_autoptr(GPtrArray) filings =
+        filings_of_topic(engine->store, dispatch->item->destination, dispatch->item->subject);
     const Filing *filing = filings->len ? filings->pdata[0] : NULL;
     if (!filing || filing->issue)
         return FALSE;
@@ -142,7 +141,8 @@ static void record(Engine *engine, const Dispatch *done, const Result *result)
 {
     if (result->outcome != CM_DONE || !result->text)
         return;
-    g_autoptr(GPtrArray) filings = filings_of_topic(engine->store, done->item->subject);
+    g_autoptr(GPtrArray) filings =
+        filings_of_topic(engine->store, done->item->destination, done->item->subject);
     for (guint i = 0; i < filings->len; i++) {
         Filing *filing = filings->pdata[i];
         g_free(filing->issue);

@@ -15,13 +15,28 @@ enum {
     RECHECK_SECONDS = 60,
 };
 
-void filing_offer(Engine *engine, const Policy *tracker, const Filing *filing)
+void filing_offer(Engine *engine, const Filing *filing)
 {
+    const Policy *tracker = engine_policy(engine, filing->tracker);
+    if (!tracker)
+        return;
     action_offer(engine, tracker, &filing_action,
                  (OutboxItem){.subject = filing->topic,
                               .destination = filing->project,
                               .action = OUTBOX_FILE_ISSUE,
                               .held_by = filing->requested ? NULL : filing->source});
+}
+
+Failure *filing_unfiled_failure(Engine *engine, const Filing *filing)
+{
+    g_autoptr(Failure) failure = store_failure(engine->store, filing->audience, filing->failure);
+    if (!failure || failure->state != STATE_NEW)
+        return NULL;
+    g_autoptr(Filing) standing =
+        filings_find(engine->store, filing->audience, failure->id, filing->project);
+    gboolean gives_way = standing && (standing->audience != filing->audience ||
+                                      !g_str_equal(standing->failure, filing->failure));
+    return gives_way ? NULL : g_steal_pointer(&failure);
 }
 
 static gboolean lasts(Engine *engine, const Policy *policy, const Report *build,
@@ -54,13 +69,16 @@ void filing_consider(Engine *engine, const Policy *policy, const Report *build,
     if (!tracker || !policy_offers(tracker, CM_CREATE_ISSUE) ||
         !may_show_in(engine, build, build->project))
         return;
-    g_autoptr(Filing) before = filings_find(engine->store, failure->id);
+    g_autoptr(Filing) before =
+        filings_find(engine->store, audience_of(build), failure->id, build->project);
     /* The outbox may have given it up. */
     if (before && before->topic && !before->issue && !before->dry)
-        filing_offer(engine, tracker, before);
+        filing_offer(engine, before);
     gint64 released_at = before ? release_time(engine, before) : 0;
     if ((before && !released_at) || !lasts(engine, policy, build, failure->id, released_at))
         return;
+    if (before)
+        filings_remove(engine->store, before);
     filings_put(engine->store, &(Filing){.failure = failure->id,
                                          .audience = audience_of(build),
                                          .project = build->project,
@@ -73,9 +91,9 @@ void filing_consider(Engine *engine, const Policy *policy, const Report *build,
 static gboolean is_still_wanted(Engine *engine, const Filing *filing)
 {
     const Policy *policy = engine_policy(engine, filing->source);
-    g_autoptr(Failure) failure = store_failure(engine->store, filing->audience, filing->failure);
+    g_autoptr(Failure) failure = filing_unfiled_failure(engine, filing);
     return policy && policy->file_issues && engine_policy(engine, filing->tracker) && failure &&
-           failure->state == STATE_NEW && !failure->muted;
+           !failure->muted;
 }
 
 /* Takes the topic. */
@@ -138,7 +156,7 @@ static guint decide_first(Engine *engine, const GPtrArray *waiting, gint64 now)
                g_strdup_printf(BURST_TOPIC "%s %" G_GINT64_FORMAT, first->failure, now), now);
     if (!burst)
         decide(engine, first, g_strconcat(FAILURE_TOPIC, first->failure, NULL), now);
-    filing_offer(engine, engine_policy(engine, first->tracker), first);
+    filing_offer(engine, first);
     return burst ? length : 1;
 }
 
@@ -150,7 +168,7 @@ void filing_review_waiting(Engine *engine)
         const Filing *filing = waiting->pdata[i];
         if (is_still_wanted(engine, filing))
             continue;
-        filings_remove(engine->store, filing->failure);
+        filings_remove(engine->store, filing);
         g_ptr_array_remove_index(waiting, i);
     }
     for (guint decided; waiting->len && (decided = decide_first(engine, waiting, now));)

@@ -49,11 +49,15 @@ gboolean engine_request_issue(Engine *engine, const char *id, const char *by, GE
     const Policy *tracker = tracker_policy(engine, report->project);
     if (!check_able(tracker, CM_CREATE_ISSUE, report->project, error))
         return FALSE;
-    g_autoptr(Filing) before = filings_find(store, failure->id);
+    g_autoptr(Filing) before =
+        filings_find(store, audience_of(report), failure->id, report->project);
     if (before && before->issue && !filing_is_of_burst(before))
         return fail(error, ERROR_INPUT, "it has been filed as %s", before->issue);
 
-    g_autofree char *topic = g_strconcat(FAILURE_TOPIC, failure->id, NULL);
+    /* An earlier attempt may have left an issue with its marker. */
+    g_autofree char *topic = before && before->topic && !filing_is_of_burst(before)
+                                 ? g_strdup(before->topic)
+                                 : g_strconcat(FAILURE_TOPIC, failure->id, NULL);
     const Filing filing = {.failure = failure->id,
                            .audience = audience_of(report),
                            .project = report->project,
@@ -64,9 +68,11 @@ gboolean engine_request_issue(Engine *engine, const char *id, const char *by, GE
                            .decided_at = timestamp_now(),
                            .topic = topic};
     store_begin(store);
+    if (before)
+        filings_remove(store, before);
     filings_put(store, &filing);
     tracker_requests_put(store, REQUEST_FILE, asked->id, NULL, by, timestamp_now());
-    filing_offer(engine, tracker, &filing);
+    filing_offer(engine, &filing);
     return store_commit(store, error);
 }
 
@@ -80,12 +86,14 @@ gboolean engine_withdraw_issue(Engine *engine, const char *id, GError **error)
     g_autoptr(Failure) failure = report ? failure_in(store, report, fingerprint) : NULL;
     if (!failure)
         return fail(error, ERROR_INPUT, "nobody has asked for an issue for the failure %s", id);
-    g_autoptr(Filing) filing = filings_find(store, failure->id);
+    g_autoptr(Filing) filing =
+        filings_find(store, audience_of(report), failure->id, report->project);
     if (filing && filing->issue)
         return fail(error, ERROR_INPUT, "it has been filed as %s: close that on the tracker",
                     filing->issue);
     store_begin(store);
-    filings_remove(store, failure->id);
+    if (filing)
+        filings_remove(store, filing);
     tracker_requests_remove(store, REQUEST_FILE, id);
     return store_commit(store, error);
 }
