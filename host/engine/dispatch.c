@@ -65,7 +65,8 @@ static Dispatch *hand_over(Engine *engine, Dispatch *dispatch, GError **error)
         deeds_add(engine->store, dispatch->deed, FALSE);
     if (dispatch &&
         (dispatch->action.type == CM_CREATE_COMMENT || dispatch->action.type == CM_CREATE_ISSUE))
-        outbox_hold(engine->store, dispatch->item->key, timestamp_now() + LANDING_SECONDS);
+        outbox_set_not_before(engine->store, dispatch->item->key,
+                              timestamp_now() + LANDING_SECONDS);
     if (store_commit(engine->store, error))
         return dispatch;
     dispatch_free(dispatch);
@@ -105,7 +106,9 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
     const OutboxItem *item = done->item;
     gint64 now = timestamp_now();
     const char *problem = result_cause(result);
-    outbox_hold(store, item->key, result->outcome == CM_WAIT ? now + result->seconds + 1 : 0);
+    /* The plugin's pause replaces the one for a crash. It too may be for a post to land. */
+    gboolean pauses = result->outcome == CM_WAIT || result->seconds > 0;
+    outbox_set_not_before(store, item->key, pauses ? now + result->seconds + 1 : 0);
     if (result->outcome == CM_WAIT) {
         g_autofree char *key = pause_key(item->source);
         g_autofree char *until = g_strdup_printf("%" G_GINT64_FORMAT, now + result->seconds + 1);
@@ -115,8 +118,7 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
         announce(store, "%s: posting waits for %" G_GINT64_FORMAT " s: %s", item->source,
                  result->seconds, problem);
     } else if (result->outcome == CM_RETRY && !done->cannot_be_repeated) {
-        gint64 pause = MAX(backoff_seconds(item->attempts + 1), result->seconds + 1);
-        outbox_postpone(store, item->key, now + pause, problem);
+        outbox_postpone(store, item->key, now + backoff_seconds(item->attempts + 1), problem);
         announce_warning(store, "%s: cannot %s %s, and will try again: %s", item->source,
                          done->action.marker && done->action.report
                              ? "post on"

@@ -2,6 +2,12 @@
 
 #include "model/timestamp.h"
 
+/* Whether an item's pause is over by the time ?2. Items about different subjects can write the same
+ * text, so each waits while the post of another may yet land. */
+#define PAUSE_IS_OVER                                                                              \
+    "not_before <= ?2 AND (subject = destination OR (destination, action) NOT IN"                  \
+    " (SELECT destination, action FROM outbox WHERE not_before > ?2))"
+
 static const char *const action_names[] = {
     [OUTBOX_COMMENT] = "comment",  [OUTBOX_LABEL] = "label",
     [OUTBOX_ASSIGN] = "assign",    [OUTBOX_PULL_REQUEST] = "pull request comment",
@@ -57,7 +63,7 @@ OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 aft
     g_autoptr(Rows) row = store_query(
         store,
         "SELECT key, revision, subject, destination, action, argument, held_by, not_before,"
-        " attempts FROM outbox WHERE key > ?3 AND source = ?1 AND max(not_before, retry_at) <= ?2"
+        " attempts FROM outbox WHERE key > ?3 AND source = ?1 AND retry_at <= ?2 AND " PAUSE_IS_OVER
         " AND (held_by IS NULL OR NOT EXISTS (SELECT 1 FROM replies WHERE pending"
         " UNION ALL SELECT 1 FROM deliveries WHERE source = held_by AND NOT attempts))"
         " ORDER BY key LIMIT 1",
@@ -78,7 +84,7 @@ OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 aft
     return item;
 }
 
-void outbox_hold(Store *store, gint64 key, gint64 not_before)
+void outbox_set_not_before(Store *store, gint64 key, gint64 not_before)
 {
     store_run(store, "UPDATE outbox SET not_before = ?, held_by = NULL WHERE key = ?", "ii",
               not_before, key);
@@ -120,7 +126,7 @@ void outbox_clear(Store *store, const char *source)
 gboolean outbox_has_due(Store *store, const char *source, gint64 time, int attempts)
 {
     return store_number(store,
-                        "SELECT EXISTS (SELECT 1 FROM outbox WHERE source = ? AND not_before <= ?2"
+                        "SELECT EXISTS (SELECT 1 FROM outbox WHERE source = ?1 AND " PAUSE_IS_OVER
                         " AND (retry_at = 0 OR (retry_at <= ?2 AND attempts < ?3)))",
                         "sin", source, time, attempts) != 0;
 }

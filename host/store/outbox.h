@@ -38,8 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutboxItem, outbox_item_free)
 void outbox_add(Store *store, const OutboxItem *item);
 /* Items that are due, oldest first, after the one with key `after`. */
 OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 after);
-/* Sets a time that nothing may cut short. */
-void outbox_hold(Store *store, gint64 key, gint64 not_before);
+/* Sets a time that nothing may cut short, and ends the wait for `held_by`. */
+void outbox_set_not_before(Store *store, gint64 key, gint64 not_before);
 /* Backs off after a failure, which a new run cuts short. */
 void outbox_postpone(Store *store, gint64 key, gint64 until, const char *problem);
 /* The same, when nothing failed. */

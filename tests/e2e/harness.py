@@ -93,6 +93,10 @@ class Bot:
         with closing(sqlite3.connect(self.database, timeout=PATIENCE)) as database, database:
             return database.execute(statement).fetchall()
 
+    def skip_pauses(self):
+        """Spares a test the seconds that the bot gives a lost post to land."""
+        self.sql("UPDATE outbox SET not_before = 0")
+
     def write_history(self, reports, name="history.jsonl"):
         path = self.folder / name
         path.write_text("".join(json.dumps(report) + "\n" for report in reports))

@@ -59,11 +59,12 @@ class Ci:
         return self.bot.run("sync", **options)
 
     def serve_until_a_post_fails(self):
-        """A pass would wait some seconds to try again. The next start tries at once."""
+        """A pass would wait some seconds to try again. After this, the next tries at once."""
         self.offer()
         self.bot.serve()
         self.bot.wait_for_log("and will try again")
         self.bot.stop()
+        self.bot.skip_pauses()
 
 
 def filed_issues(repository):

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from github_fixture import LONG_AGO, bot_comments, crash, refusal, timestamp
+from github_fixture import LONG_AGO, bot_comments, crash, refusal, settle, timestamp
 from harness import wait_for
 from runs_fixture import FULL_DISK, ci, feed_folder, filed_issues, sha  # noqa: F401
 
@@ -156,6 +156,19 @@ def test_a_regression_gets_one_note(bot, github, runs, repository, option, state
     assert note in bot_comments(repository, 1) and back["url"] in note
     assert [repository.issues[number]["state"] for number in (1, unplanned)] == [state, "closed"]
     assert not filed_issues(repository)
+
+
+def test_another_builds_note_waits_while_the_first_may_land(bot, github, runs, repository):
+    repository.close_issue(1, at=LONG_AGO)
+    bot.run("sync")
+    github.fault("POST .*/issues/1/comments", None)
+    fail_twice(runs, "Known")
+    runs.offer()
+    started = time.monotonic()
+    github.serve(bot, backfills=0)
+    bot.wait_for_log("will try again")
+    settle(github, repository)
+    assert not bot_comments(repository, 1) or time.monotonic() - started >= 10
 
 
 def test_a_dry_run_prints_each_once_and_posting_starts_afresh(bot, github, runs, repository):

@@ -80,6 +80,7 @@ def test_an_installation_token_learns_its_login(bot, github, repository):
     github.serve(bot, backfills=0)
     bot.wait_for_log("will try again")
     bot.stop()
+    bot.skip_pauses()
     bot.run("sync")
     assert [len(bot_comments(repository, n, APP_LOGIN)) for n in (number, second)] == [1, 1]
 

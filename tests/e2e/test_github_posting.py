@@ -145,6 +145,7 @@ def test_a_lost_reply_does_not_repeat_the_comment(posting, github, repository):
     github.serve(posting, backfills=0)
     posting.wait_for_log("will try again")
     posting.stop()
+    posting.skip_pauses()
     posting.run("sync")
     assert len(bot_comments(repository, number)) == len(github.seen(CREATE)) == 1
 
@@ -155,6 +156,22 @@ def test_a_post_that_lands_after_its_connection_broke_is_not_repeated(posting, g
                  lambda request: threading.Timer(3, github.answer_normally, [request]).start())
     posting.run("sync")
     assert len(bot_comments(repository, number)) == len(github.seen(CREATE)) == 1
+
+
+@pytest.mark.parametrize("answer", [None, refusal(502), refusal(504)], ids=["lost", "502", "504"])
+def test_a_restart_does_not_cut_short_the_time_for_a_post_to_land(posting, github, repository,
+                                                                  answer):
+    number = repository.open_issue("Again", crash("Known", 1))
+    github.fault(CREATE, answer)
+    started = time.monotonic()
+    github.serve(posting, backfills=0)
+    posting.wait_for_log("will try again")
+    posting.stop()
+    github.serve(posting, backfills=0)
+    settle(github, repository)
+    assert not bot_comments(repository, number) or time.monotonic() - started >= 10
+    posting.skip_pauses()
+    await_comment(repository, number)
 
 
 def test_the_next_sync_retries_a_failed_post_unless_asked_to_wait(posting, github, repository):

@@ -112,6 +112,13 @@ static Quota *quota_of(const Exchange *exchange)
     return exchange->call.graphql ? &access->graphql_quota : &access->quota;
 }
 
+/* A gateway that gave up does not stop the server behind it. */
+static gboolean may_yet_work(const CmResponse *response)
+{
+    return response->error || response->status == HTTP_BAD_GATEWAY ||
+           response->status == HTTP_GATEWAY_TIMEOUT;
+}
+
 static void on_response(void *pointer, const CmResponse *response)
 {
     Exchange *exchange = pointer;
@@ -120,8 +127,6 @@ static void on_response(void *pointer, const CmResponse *response)
     if (response->error) {
         flow_fail(flow, response->permanent ? CM_REFUSED : CM_RETRY, "cannot reach %s: %s",
                   exchange->url, response->error);
-        if (exchange->call.repeats_badly)
-            flow->core.seconds = REQUEST_LIFETIME_SECONDS;
     } else {
         g_autofree char *next = next_page(host->header(response->headers, "Link"));
         Reply reply = {
@@ -136,6 +141,8 @@ static void on_response(void *pointer, const CmResponse *response)
         if (quota_admits(flow, quota_of(exchange), &reply))
             dispatch(exchange, &reply);
     }
+    if (exchange->call.repeats_badly && flow->core.outcome == CM_RETRY && may_yet_work(response))
+        flow->core.seconds = REQUEST_LIFETIME_SECONDS;
     flow_run(flow);
 }
 
