@@ -8,6 +8,10 @@
     "not_before <= ?2 AND (subject = destination OR (destination, action) NOT IN"                  \
     " (SELECT destination, action FROM outbox WHERE not_before > ?2))"
 
+#define IS_NOT_HELD                                                                                \
+    "(held_by IS NULL OR NOT EXISTS (SELECT 1 FROM replies WHERE pending"                          \
+    " UNION ALL SELECT 1 FROM deliveries WHERE source = held_by AND NOT attempts))"
+
 static const char *const action_names[] = {
     [OUTBOX_COMMENT] = "comment",  [OUTBOX_LABEL] = "label",
     [OUTBOX_ASSIGN] = "assign",    [OUTBOX_PULL_REQUEST] = "pull request comment",
@@ -64,9 +68,7 @@ OutboxItem *outbox_next(Store *store, const char *source, gint64 now, gint64 aft
         store,
         "SELECT key, revision, subject, destination, action, argument, held_by, not_before,"
         " attempts FROM outbox WHERE key > ?3 AND source = ?1 AND retry_at <= ?2 AND " PAUSE_IS_OVER
-        " AND (held_by IS NULL OR NOT EXISTS (SELECT 1 FROM replies WHERE pending"
-        " UNION ALL SELECT 1 FROM deliveries WHERE source = held_by AND NOT attempts))"
-        " ORDER BY key LIMIT 1",
+        " AND " IS_NOT_HELD " ORDER BY key LIMIT 1",
         "sii", source, now, after);
     if (!rows_next(row))
         return NULL;
@@ -127,6 +129,7 @@ gboolean outbox_has_due(Store *store, const char *source, gint64 time, int attem
 {
     return store_number(store,
                         "SELECT EXISTS (SELECT 1 FROM outbox WHERE source = ?1 AND " PAUSE_IS_OVER
+                        " AND " IS_NOT_HELD
                         " AND (retry_at = 0 OR (retry_at <= ?2 AND attempts < ?3)))",
                         "sin", source, time, attempts) != 0;
 }

@@ -283,3 +283,11 @@ def test_a_waiting_issue_is_offered_only_to_its_own_tracker(bot, github, runs, r
     runs.run("Fresh", project="acme/lib")
     runs.sync()
     assert len(filed_issues(repository)) == 1 and not filed_issues(library)
+
+
+def test_a_pass_ends_though_an_issue_waits_for_a_webhook_that_is_not_read(bot, runs, repository):
+    bot.run("sync")
+    bot.sql("INSERT INTO deliveries (source, headers, body) VALUES ('ci', '', '')")
+    fail_twice(runs, "Fresh")
+    assert "1 in the outbox will wait for a later pass" in runs.sync().stderr
+    assert not filed_issues(repository)
