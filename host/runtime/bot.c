@@ -7,7 +7,11 @@
 #include "runtime/task.h"
 #include "runtime/transfer.h"
 
-enum { TICK_MILLISECONDS = 100, ACTION_GRACE_MILLISECONDS = 5000 };
+enum {
+    TICK_MILLISECONDS = 100,
+    ACTION_GRACE_MILLISECONDS = 5000,
+    RELOAD_AGAIN_MILLISECONDS = 2000
+};
 
 /* A reload, on its way to the engine's thread and back. */
 typedef struct {
@@ -98,11 +102,13 @@ static void after_reconfiguring(void *context)
     put_in_force(bot, setup);
     if (error) {
         /* Without its watches, a source that now posts might take the backlog for new. */
-        g_warning("the new configuration is not in force, and the sources wait for another "
-                  "SIGHUP: %s",
-                  error->message);
+        if (!bot->reload_again_at)
+            g_warning("the sources wait until the new configuration can be stored: %s",
+                      error->message);
+        bot->reload_again_at = uv_now(&bot->loop) + RELOAD_AGAIN_MILLISECONDS;
         return;
     }
+    bot->reload_again_at = 0;
     g_message("the configuration is reloaded");
     for (LaneKind kind = 0; kind < LANE_COUNT; kind++)
         bot_open_lanes(bot, kind);
@@ -116,8 +122,18 @@ static gboolean servers_rest(const Bot *bot)
     return TRUE;
 }
 
+static void repeat_failed_reload(Bot *bot)
+{
+    if (!bot->reload_again_at || uv_now(&bot->loop) < bot->reload_again_at || bot->next_setup ||
+        bot->swapping)
+        return;
+    bot->reload_again_at = uv_now(&bot->loop) + RELOAD_AGAIN_MILLISECONDS;
+    bot->next_setup = setup_new(&bot->facilities, bot->config, NULL);
+}
+
 static void review(Bot *bot)
 {
+    repeat_failed_reload(bot);
     if (bot->stopping || bot->next_setup)
         wind_down(bot);
     for (guint i = 0; i < lane_count(bot); i++)
@@ -175,6 +191,12 @@ static void on_lane_poll(Lane *lane, void *context)
     const Bot *bot = context;
     if (bot->on_poll)
         bot->on_poll(lane, bot->observer);
+}
+
+const char *bot_trouble(const Bot *bot)
+{
+    const char *trouble = engine_thread_trouble(bot->thread);
+    return !trouble && bot->reload_again_at ? "the new configuration cannot be stored" : trouble;
 }
 
 CmSource *bot_source(const Bot *bot, const char *name)

@@ -31,7 +31,8 @@ struct Bot {
     guint64 cancel_at; /* when even an action that is under way is given up */
     Setup *next_setup; /* a reload that waits for the old sources to rest */
     gboolean swapping;
-    GPtrArray *arrivals; /* verified webhooks that wait to be stored */
+    guint64 reload_again_at; /* after a reload that could not be stored; otherwise 0 */
+    GPtrArray *arrivals;     /* verified webhooks that wait to be stored */
     gboolean storing_arrivals;
 
     /* Set by a single pass, which decides when the bot has done. */
@@ -57,6 +58,8 @@ void bot_stop(Bot *bot);
 Result bot_run_task(Bot *bot, CmSource *source, void (*begin)(CmSource *, CmTask *, const void *),
                     const void *argument);
 
+/* Why the bot cannot do its work, or NULL. */
+const char *bot_trouble(const Bot *bot);
 CmSource *bot_source(const Bot *bot, const char *name);
 void bot_open_lanes(Bot *bot, LaneKind kind);
 gboolean bot_lanes_rest(const Bot *bot);

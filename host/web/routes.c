@@ -38,7 +38,7 @@ static void serve_hook(Bot *bot, Exchange *exchange)
 
 static void serve_health(Bot *bot, Exchange *exchange)
 {
-    const char *trouble = engine_thread_trouble(bot->thread);
+    const char *trouble = bot_trouble(bot);
     if (trouble)
         exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, trouble);
     else

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from github_fixture import LONG_AGO, Answer, await_comment, bot_comments, crash, links, settle
-from harness import wait_for
+from harness import call, wait_for
 
 
 @pytest.fixture
@@ -134,6 +134,20 @@ def test_a_reload_takes_a_good_configuration_and_keeps_out_a_bad_one(bot, github
     bot.wait_for_log("backfill done for acme/compiler")
     await_comment(other, other.open_issue("Here too", crash("Known", 3)))
     assert not bot_comments(other, repeat)
+
+
+def test_a_reload_on_a_full_disk_is_finished_once_there_is_room(bot, github, repository):
+    github.configure(bot)
+    github.serve(bot)
+    github.configure(bot, "post = true")
+    limit_file_size(bot, 8192)
+    bot.process.send_signal(signal.SIGHUP)
+    bot.wait_for_log("the sources wait")
+    assert call(bot.url, "/healthz")[0] == 503
+    limit_file_size(bot, resource.RLIM_INFINITY)
+    bot.wait_for_log("the configuration is reloaded")
+    await_comment(repository, repository.open_issue("Again", crash("Known", 1)))
+    wait_for(lambda: call(bot.url, "/healthz")[0] == 200, "health")
 
 
 def test_posts_over_the_cap_wait_and_are_checked_again(bot, github, repository):
