@@ -61,8 +61,6 @@ gboolean dispatch_is_due(Engine *engine, const char *source, gint64 time, int at
 /* Notes what a crash must not forget, and commits. */
 static Dispatch *hand_over(Engine *engine, Dispatch *dispatch, GError **error)
 {
-    if (dispatch && dispatch->cannot_be_repeated)
-        deeds_add(engine->store, dispatch->deed, FALSE);
     if (dispatch &&
         (dispatch->action.type == CM_CREATE_COMMENT || dispatch->action.type == CM_CREATE_ISSUE))
         outbox_set_not_before(engine->store, dispatch->item->key,
@@ -113,11 +111,9 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
         g_autofree char *key = pause_key(item->source);
         g_autofree char *until = g_strdup_printf("%" G_GINT64_FORMAT, now + result->seconds + 1);
         store_set_note(store, key, until);
-        if (done->cannot_be_repeated)
-            deeds_remove(store, done->deed);
         announce(store, "%s: posting waits for %" G_GINT64_FORMAT " s: %s", item->source,
                  result->seconds, problem);
-    } else if (result->outcome == CM_RETRY && !done->cannot_be_repeated) {
+    } else if (result->outcome == CM_RETRY) {
         outbox_postpone(store, item->key, now + backoff_seconds(item->attempts + 1), problem);
         announce_warning(store, "%s: cannot %s %s, and will try again: %s", item->source,
                          done->action.marker && done->action.report
@@ -127,7 +123,7 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
     } else {
         outbox_postpone(store, item->key, now + SECONDS_PER_HOUR, problem);
         queues_set_aside(store, item->source, item->destination, problem);
-        if (done->cannot_be_repeated || item->attempts >= MAX_REFUSALS)
+        if (item->attempts >= MAX_REFUSALS)
             outbox_finish(store, item);
     }
 }

@@ -12,9 +12,8 @@ typedef struct {
     const char *digest; /* of a comment that is edited in place */
     gboolean has_recurrences;
     gboolean counts_toward_cap;
-    const char *deed;            /* names what is to be done only once; may be NULL */
-    gboolean cannot_be_repeated; /* so its deed counts as done from the first try */
-    GPtrArray *texts;            /* owns what the fields above point to */
+    const char *deed; /* names what is to be done only once; may be NULL */
+    GPtrArray *texts; /* owns what the fields above point to */
 } Dispatch;
 
 typedef struct {

@@ -184,8 +184,3 @@ void deeds_add(Store *store, const char *deed, gboolean dry)
 {
     store_run(store, "REPLACE INTO deeds VALUES (?, ?)", "sn", deed, dry);
 }
-
-void deeds_remove(Store *store, const char *deed)
-{
-    store_run(store, "DELETE FROM deeds WHERE name = ?", "s", deed);
-}

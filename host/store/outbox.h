@@ -65,4 +65,3 @@ gint64 outbox_posts_in_last_hour(Store *store, const char *source, gint64 now);
 /* Names of what is to be done only once, and has been; or with `dry`, has been printed. */
 gboolean deeds_contain(Store *store, const char *deed, gboolean dry);
 void deeds_add(Store *store, const char *deed, gboolean dry);
-void deeds_remove(Store *store, const char *deed);

@@ -33,13 +33,11 @@ def test_a_pull_requests_comment_follows_its_head_by_webhook(bot, github, reposi
     assert head[:7] in comment and "find_stale" not in comment
 
 
-def test_a_run_that_failed_by_chance_is_rerun_once_though_the_reply_is_lost(bot, github,
-                                                                            repository):
+def test_a_run_that_failed_by_chance_is_rerun_once(bot, github, repository):
     github.configure(bot, OPTIONS + "rerun_flaky = true")
     bot.run("sync")
     lost = Job("linux", lost=True, runner="rack-7")
     run = github.actions.run(repository, [lost, Job("mac")])
-    github.lose_reply("POST .*/rerun-failed-jobs")
     bot.run("sync")
     assert run.attempt == 2
     github.actions.finish(run, [lost])

@@ -44,13 +44,22 @@ def test_only_a_commit_whose_failures_are_all_chance_is_rerun_and_only_once(bot,
     assert len(github.seen(RERUN)) == 1
 
 
-def test_a_rerun_whose_answer_is_unclear_is_not_asked_for_again(bot, github, red_pull):
+@pytest.mark.parametrize("trouble", ["the check fails", "the request fails", "the reply is lost"])
+def test_a_rerun_that_meets_trouble_happens_once(bot, github, red_pull, trouble):
     github.configure(bot, OPTIONS + "post = true")
-    github.fault(RERUN, refusal(502, "Bad Gateway"))
-    red_pull(moody(2))
-    assert "502" in bot.run("sync").stderr
+    run = red_pull(moody(2))
+    if trouble == "the reply is lost":
+        github.lose_reply(RERUN)
+    else:
+        github.fault(RERUN if trouble == "the request fails" else f"GET .*/runs/{run.id}$",
+                     refusal(502, "Bad Gateway"))
+    bot.serve()
+    bot.wait_for_log("and will try again|is set aside")
+    bot.stop()
+    bot.skip_pauses()
     bot.run("sync")
-    assert len(github.seen(RERUN)) == 1
+    assert run.attempt == 2
+    assert len(github.seen(RERUN)) == 1 + (trouble == "the request fails")
 
 
 def test_a_dry_run_prints_it(bot, github, red_pull):

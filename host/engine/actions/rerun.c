@@ -1,4 +1,4 @@
-/* Reruns a commit's failed jobs once, if nothing in them is the code's fault. */
+/* Asks for one rerun a commit, if nothing in its failed jobs is the code's fault. */
 #include "engine/actions/actions.h"
 
 #include "model/timestamp.h"
@@ -22,11 +22,15 @@ static gboolean failed_by_chance(Engine *engine, const Report *run)
     return triage && triage->failures->len;
 }
 
+/* An old build is triaged again when its failure turns out to be flaky. */
+static gboolean is_recent(const Report *build)
+{
+    return MAX(build->created_at, build->updated_at) > timestamp_now() - SECONDS_PER_DAY;
+}
+
 void rerun_consider(Engine *engine, const Policy *policy, const Report *build)
 {
-    /* An old build is triaged again when its failure turns out to be flaky. */
-    gboolean recent = MAX(build->created_at, build->updated_at) > timestamp_now() - SECONDS_PER_DAY;
-    if (policy->rerun_flaky && recent && policy_offers(policy, CM_RERUN_FAILED_JOBS) &&
+    if (policy->rerun_flaky && is_recent(build) && policy_offers(policy, CM_RERUN_FAILED_JOBS) &&
         build->commit && failed_by_chance(engine, build))
         action_offer(engine, policy, &rerun_action,
                      (OutboxItem){.subject = build->id,
@@ -47,7 +51,7 @@ static gboolean is_superseded(Engine *engine, const Report *build)
 static gboolean plan(Engine *engine, const Policy *policy, Dispatch *dispatch)
 {
     g_autoptr(Report) build = store_head(engine->store, dispatch->item->subject);
-    if (!build || !policy->rerun_flaky)
+    if (!build || !policy->rerun_flaky || !is_recent(build))
         return FALSE;
     dispatch->deed =
         dispatch_keep(dispatch, g_strjoin(" ", "rerun", build->project, build->commit, NULL));
@@ -64,7 +68,6 @@ static gboolean plan(Engine *engine, const Policy *policy, Dispatch *dispatch)
     }
     dispatch->action.type = CM_RERUN_FAILED_JOBS;
     dispatch->action.url = dispatch_keep(dispatch, g_strdup(build->url));
-    dispatch->cannot_be_repeated = TRUE;
     return stands;
 }
 

@@ -108,7 +108,8 @@ typedef enum {
     CM_CREATE_ISSUE, /* in `project`: CM_DONE with its report id */
     CM_REOPEN_ISSUE,
     CM_CLOSE_AS_DUPLICATE, /* of `duplicate_of` */
-    CM_RERUN_FAILED_JOBS,  /* of the run that `report`, a build, is part of */
+    CM_RERUN_FAILED_JOBS,  /* of the run that `report`, a build, is part of. It may be asked
+                            * again: CM_DONE at once if that run has been rerun */
 } CmActionType;
 
 /* A member of a set of actions. */
