@@ -10,7 +10,6 @@ enum {
     LANDING_SECONDS = 11,
     CAP_RECHECK_SECONDS = 60,
     LONGEST_BACKOFF_SECONDS = 600,
-    MAX_REFUSALS = 24,
 };
 
 static const ActionKind *const kinds[] = {
@@ -123,7 +122,7 @@ static void after_failure(Engine *engine, const Dispatch *done, const Result *re
     } else {
         outbox_postpone(store, item->key, now + SECONDS_PER_HOUR, problem);
         queues_set_aside(store, item->source, item->destination, problem);
-        if (item->attempts >= MAX_REFUSALS)
+        if (now - outbox_note_refusal(store, item->key, now) >= SECONDS_PER_DAY)
             outbox_finish(store, item);
     }
 }

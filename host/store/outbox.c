@@ -104,13 +104,20 @@ void outbox_defer(Store *store, gint64 key, gint64 until)
     store_run(store, "UPDATE outbox SET retry_at = ? WHERE key = ?", "ii", until, key);
 }
 
+gint64 outbox_note_refusal(Store *store, gint64 key, gint64 now)
+{
+    store_run(store, "UPDATE outbox SET refused_since = ifnull(refused_since, ?) WHERE key = ?",
+              "ii", now, key);
+    return store_number(store, "SELECT refused_since FROM outbox WHERE key = ?", "i", key);
+}
+
 void outbox_finish(Store *store, const OutboxItem *item)
 {
     store_run(store, "DELETE FROM outbox WHERE key = ? AND revision = ?", "ii", item->key,
               item->revision);
     store_run(store,
-              "UPDATE outbox SET not_before = 0, retry_at = 0, attempts = 0, problem = NULL"
-              " WHERE key = ?",
+              "UPDATE outbox SET not_before = 0, retry_at = 0, attempts = 0, problem = NULL,"
+              " refused_since = NULL WHERE key = ?",
               "i", item->key);
 }
 

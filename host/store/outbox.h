@@ -44,6 +44,8 @@ void outbox_set_not_before(Store *store, gint64 key, gint64 not_before);
 void outbox_postpone(Store *store, gint64 key, gint64 until, const char *problem);
 /* The same, when nothing failed. */
 void outbox_defer(Store *store, gint64 key, gint64 until);
+/* Returns when the item was first refused. */
+gint64 outbox_note_refusal(Store *store, gint64 key, gint64 now);
 /* An item that was revised since it was read stays, and is due again. */
 void outbox_finish(Store *store, const OutboxItem *item);
 /* Removes what is queued of that action for the destination. */

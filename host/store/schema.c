@@ -86,11 +86,12 @@ static const char *const format_2[] = {
     "CREATE TABLE outbox (key INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL,"
     " destination TEXT NOT NULL, action TEXT NOT NULL, argument TEXT NOT NULL, source TEXT NOT NULL,"
     " held_by TEXT, not_before INTEGER, retry_at INTEGER DEFAULT 0, attempts INTEGER DEFAULT 0,"
-    " problem TEXT, revision INTEGER DEFAULT 0, UNIQUE (subject, destination, action, argument));"
+    " problem TEXT, revision INTEGER DEFAULT 0, refused_since INTEGER,"
+    " UNIQUE (subject, destination, action, argument));"
     "INSERT INTO outbox SELECT key, report, iif(type = 0 AND argument <> '', argument, report),"
     " CASE type WHEN 0 THEN 'comment' WHEN 1 THEN 'label' ELSE 'assign' END,"
-    " iif(type = 0, '', argument), source, held_by, not_before, retry_at, attempts, problem, 0"
-    " FROM old_outbox;"
+    " iif(type = 0, '', argument), source, held_by, not_before, retry_at, attempts, problem, 0,"
+    " NULL FROM old_outbox;"
     "DROP TABLE old_outbox;",
 
     /* The state of the bot's comment leaves the report's `head`. */

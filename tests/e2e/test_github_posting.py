@@ -196,6 +196,15 @@ def test_an_issue_that_refuses_its_comment_does_not_block_the_next(posting, repo
     assert bot_comments(repository) == bot_comments(repository, number) != []
 
 
+def test_a_refused_comment_is_tried_for_a_day_however_often(posting, repository):
+    repository.open_issue("Locked", crash("Known", 1), locked=True)
+    posting.run("sync", status=1)
+    posting.sql("UPDATE outbox SET attempts = 100")
+    assert "1 in the outbox" in posting.run("sync", status=None).stderr
+    posting.sql("UPDATE outbox SET refused_since = refused_since - 86400")
+    assert "in the outbox" not in posting.run("sync").stderr
+
+
 def test_the_comment_is_edited_in_place_only_when_the_advice_changes(posting, github, repository):
     other = repository.open_issue("Another failure", crash("Other"))
     number = repository.open_issue("Again", crash("Known", 1))
