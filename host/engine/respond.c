@@ -76,10 +76,10 @@ static void triage_anew(Engine *engine, const Report *report, Reply *reply)
     Adviser adviser = engine_adviser(engine, audience, MAX(timestamp_now(), report->created_at));
     g_autoptr(Triage) triage = current_triage(engine, &adviser, report, reply);
     g_autoptr(Advice) advice = advise(&adviser, report, triage);
-    for (guint i = 0; report->kind == REPORT_BUILD && i < advice->triages->len; i++)
+    gboolean counts = report->kind == REPORT_BUILD && !report->fork;
+    for (guint i = 0; counts && i < advice->triages->len; i++)
         count_recurrences(engine, report, advice->triages->pdata[i], audience);
-    if (report->kind == REPORT_BUILD && !report->private &&
-        journal_has_private_facts(engine->store))
+    if (counts && !report->private && journal_has_private_facts(engine->store))
         count_on_private_issues(engine, report, adviser.now);
     g_free(reply->triage);
     reply->triage = triage_serialise(triage);

@@ -23,7 +23,9 @@ void store_adopt_recurrences(Store *store, const char *issue, Audience audience)
               "INSERT OR IGNORE INTO recurrences SELECT ?1, report, time, job, platform, machine,"
               " private, fingerprint FROM members WHERE audience = ?2 AND kind = 'build' AND id IN"
               " (SELECT id FROM failures WHERE audience = ?2 AND issue = ?1 AND NOT generic)"
-              " AND time > (SELECT created_at FROM reports WHERE id = ?1) - ?3",
+              " AND time > (SELECT created_at FROM reports WHERE id = ?1) - ?3"
+              " AND (SELECT iif(json_valid(head), head ->> 'fork', 1) IS NOT 1 FROM reports"
+              " WHERE reports.id = report)",
               "sni", issue, audience, RECURRENCE_DAYS * SECONDS_PER_DAY);
 }
 

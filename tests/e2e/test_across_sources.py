@@ -8,6 +8,7 @@ import pytest
 from crashes import LINKING, LOOPS, MARKING, console, crash
 from github_fixture import LONG_AGO, await_comment, bot_comments
 from harness import PATIENCE, Bot, wait_for
+from jenkins_stand_in import pull_request_revision
 from mail_archives import DAY, Letter, mbox, quoted, section
 
 
@@ -174,7 +175,8 @@ def test_private_and_public_do_not_meet_through_builds(bot, github, repository, 
     bot.run("sync")
     public = jenkins.job("open").build(console=console(crash(MARKING, 1)))
     private = jenkins.folder("closed").job(f"PR-{pull}").build(
-        console=console(crash(MARKING, 2), crash(LOOPS, 2)))
+        console=console(crash(MARKING, 2), crash(LOOPS, 2)),
+        revision=pull_request_revision("a" * 40, "main", fork=False))
     bot.run("sync")
 
     assert "No issue is known" in public.description

@@ -291,3 +291,16 @@ def test_a_pass_ends_though_an_issue_waits_for_a_webhook_that_is_not_read(bot, r
     fail_twice(runs, "Fresh")
     assert "1 in the outbox will wait for a later pass" in runs.sync().stderr
     assert not filed_issues(repository)
+
+
+def test_a_forks_run_is_counted_on_no_issue(bot, runs, repository):
+    bot.run("sync")
+    own, forked = runs.run("Fresh"), runs.run("Fresh", fork=True, pull_request="acme/vm#7")
+    runs.sync()
+    number = repository.open_issue("It crashed", crash("Fresh", 9))
+    runs.sync()
+    later = runs.run("Fresh", fork=True, pull_request="acme/vm#7")
+    runs.sync()
+    assert bot.sql("SELECT build FROM recurrences") == [(own["id"],)]
+    (comment,) = bot_comments(repository, number)
+    assert own["url"] in comment and forked["url"] not in comment and later["url"] not in comment
