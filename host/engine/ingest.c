@@ -149,6 +149,8 @@ static void put_head(Batch *batch, Report *report, const Report *stored, gboolea
     known_note_change(engine, report);
     engine->text_deleted |= stored && rewritten;
     touch(batch, report->id);
+    if (stored && stored->private > report->private)
+        refresh_after_disclosure(engine, report->id);
     if (stored && stored->private != report->private)
         refresh_report(engine, report->id, REFRESH_LIVE);
 }

@@ -29,6 +29,8 @@ static void set_privacy(Engine *engine, const char *project, const char *source,
         report->private = private;
         store_put_head(engine->store, report);
         refresh_report(engine, report->id, REFRESH_SILENT);
+        if (!private)
+            refresh_after_disclosure(engine, report->id);
     }
     /* Kept triages may name what is now private, or have drawn on what still is. */
     if (passed_runs_set_privacy(engine->store, project, source, private) || ids->len) {
@@ -150,9 +152,12 @@ void projects_move_report(Engine *engine, const Policy *policy, const char *id, 
         report->project = g_strndup(to, strcspn(to, "#"));
     }
     g_autoptr(Project) project = store_project(engine->store, report->project);
+    gboolean was_private = report->private;
     if (project->source)
         report->private = project->private || policy->private;
     store_under_new_id(engine, id, report);
+    if (was_private && !report->private)
+        refresh_after_disclosure(engine, to);
     /* Comments may get new ids in a transfer, so the bot looks for its own again. A post may also
      * have found the report gone, before the move was known. */
     g_autoptr(Reply) reply = store_reply(engine->store, to);

@@ -190,6 +190,19 @@ void refresh_report(Engine *engine, const char *id, RefreshMode mode)
     refresh_reply(engine, report, reply, mode);
 }
 
+void refresh_after_disclosure(Engine *engine, const char *id)
+{
+    g_autoptr(Reply) reply = store_reply(engine->store, id);
+    if (!reply->triage && !reply->advice)
+        return;
+    g_clear_pointer(&reply->triage, g_free);
+    g_clear_pointer(&reply->advice, g_free);
+    reply->pending = MAX(reply->pending, reply->sent ? PENDING_COMMANDED : PENDING_AGAIN);
+    store_put_reply(engine->store, reply);
+    outbox_withdraw(engine->store, id, OUTBOX_LABEL);
+    outbox_withdraw(engine->store, id, OUTBOX_ASSIGN);
+}
+
 void refresh_report_soon(Engine *engine, const char *id)
 {
     if (store_has_more_pieces(engine->store, id, PIECES_REFRESHED_AT_ONCE))

@@ -66,6 +66,8 @@ void refresh_report(Engine *engine, const char *id, RefreshMode mode);
 void refresh_report_soon(Engine *engine, const char *id);
 /* Unless `now`, it runs at most twice a second, and for a tenth of the time. */
 void refresh_stale(Engine *engine, gboolean now);
+/* For a private report that has become public: what private evidence advised is worked out anew. */
+void refresh_after_disclosure(Engine *engine, const char *id);
 gboolean report_is_new(Engine *engine, const Report *report, const Reply *reply);
 /* A digest of the components, assignees and duplicate link that people gave. */
 char *outcome_digest(const Report *report);

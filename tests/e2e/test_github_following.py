@@ -65,6 +65,23 @@ def test_a_transferred_issue_takes_its_history_and_its_comment_along(github, rep
     assert repository.page_of(number) not in await_comment(destination, moved)
 
 
+def test_advice_from_private_evidence_does_not_follow_an_issue_into_public(bot, github, repository):
+    vault = github.create("acme/vault", private=True)
+    vault.labels.add("comp:embargo")
+    github.configure(bot, "post = true audit_seconds = 0", """project "acme/vault" {
+        owner { match = {"Known*"} components = {"comp:embargo"} } }""")
+    bot.run("sync")
+    number = vault.open_issue("Again", crash("Known", 1))
+    github.fault("POST .*/vault/.*/comments", refusal(422, "Validation Failed"), times=-1)
+    bot.run("sync", status=1)
+    assert "comp:embargo" in str(bot.sql("SELECT advice FROM replies"))
+    moved = vault.transfer_issue(number, repository)
+    bot.run("sync")
+    assert links(await_comment(repository, moved), repository, 1)
+    assert not [request for request in github.seen("(POST|PATCH) .*/acme/vm/")
+                if "embargo" in str(request.body)]
+
+
 def test_an_issue_transferred_out_of_sight_is_dropped(github, repository, follow):
     vault = github.create("acme/security", private=True)
     catch_up = follow(repos=["acme/vm"])
