@@ -10,6 +10,7 @@
 #include "store/listings.h"
 #include "store/passed_runs.h"
 #include "store/progress.h"
+#include "store/runs.h"
 
 static void put_project(Engine *engine, const Project *project)
 {
@@ -174,6 +175,7 @@ static void rename_report(Engine *engine, const char *id, const char *name, cons
         return;
     rename_id(&report->id, name, to);
     rename_id(&report->duplicate_of, name, to);
+    rename_id(&report->pull_request, name, to);
     for (guint i = 0; i < report->decisions->len; i++)
         rename_id(&((Decision *)report->decisions->pdata[i])->target, name, to);
     if (report->url && !g_str_equal(id, report->id)) {
@@ -207,6 +209,7 @@ void projects_rename(Engine *engine, const Policy *policy, const char *name, con
     for (guint i = 0; i < ids->len; i++)
         rename_report(engine, ids->pdata[i], name, to);
     store_rename_in_replies(store, name, to);
+    runs_rename_pull_requests(store, name, to);
     journal_reorder(store,
                     project->private || policy->private ? AUDIENCE_PRIVATE : AUDIENCE_PUBLIC);
 }

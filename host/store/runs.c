@@ -142,6 +142,25 @@ gboolean runs_note_head(Store *store, const char *pull_request, const char *comm
     return TRUE;
 }
 
+void runs_rename_pull_requests(Store *store, const char *project, const char *to)
+{
+    g_autoptr(GPtrArray) ids =
+        store_names(store,
+                    "SELECT id FROM (SELECT report AS id FROM replies UNION SELECT destination"
+                    " FROM outbox) WHERE instr(id, ? || '#') = 1",
+                    "s", project);
+    for (guint i = 0; i < ids->len; i++) {
+        const char *id = ids->pdata[i];
+        g_autofree char *new_id = g_strconcat(to, id + strlen(project), NULL);
+        if (!store_report_key(store, id))
+            store_move_report(store, id, new_id);
+    }
+    store_run(store,
+              "UPDATE heads SET pull_request = ?2 || substr(pull_request, length(?1) + 1)"
+              " WHERE instr(pull_request, ?1 || '#') = 1",
+              "ss", project, to);
+}
+
 static gboolean was_head(Store *store, const char *pull_request, const char *commit)
 {
     return store_number(store, "SELECT 1 FROM heads WHERE pull_request = ? AND head = ?", "ss",

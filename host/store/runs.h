@@ -20,5 +20,7 @@ GPtrArray *runs_failed_since(Store *store, Audience audience, const char *projec
 
 /* Notes a source's word on a pull request's newest commit. Returns whether that has changed. */
 gboolean runs_note_head(Store *store, const char *pull_request, const char *commit, gint64 now);
+/* Follows a project's new name in its pull requests' heads, comments and items in the outbox. */
+void runs_rename_pull_requests(Store *store, const char *project, const char *to);
 /* The pull request's newest commit, given its runs; NULL if none is known. The caller frees it. */
 char *runs_newest_commit(Store *store, const char *pull_request, const GPtrArray *runs);

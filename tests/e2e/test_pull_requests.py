@@ -160,3 +160,28 @@ def test_a_compile_error_of_the_base_is_said_to_hide_later_ones(pull):
     pull.run(f"{on_base}\nopto/loops.cpp:7:1: error: expected ';' before 'return'")
     assert "Also fails on `main`. It may hide errors of this change" in row_of(pull.comment(),
                                                                                "capacity")
+
+
+def test_it_follows_a_renamed_repository(bot, pull, repository):
+    pull.runs.head(pull.id, "older")
+    pull.runs.head(pull.id, "first")
+    pull.run("Own")
+    pull.run("Own", job="mac")
+    pull.run("Own", job="docs")
+    pull.run(job="docs", attempt=2)
+    pull.run("Late", job="arm", commit="older")
+    silenced = Pull(pull.runs, repository)
+    silenced.run("Own")
+    assert "2 of 2 failed jobs" in pull.comment()
+    repository.delete_comment(repository.comments_on(silenced.number)[0]["id"])
+    repository.rename("acme/machine")
+    pull.runs.sync()
+
+    pull.runs.project = repository.name
+    for each in pull, silenced:
+        each.id = f"{repository.name}#{each.number}"
+    pull.run(attempt=2)
+    silenced.run("Other", job="mac")
+    comment = pull.comment()
+    assert "The failed job looks new" in comment and "`mac`" in row_of(comment, "OwnTable")
+    assert not bot_comments(repository, silenced.number)
