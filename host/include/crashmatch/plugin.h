@@ -57,7 +57,8 @@ typedef struct {
     size_t size;        /* sizeof(CmRequest); the host reads no further */
     const char *method; /* NULL for GET */
     const char *url;
-    const char *const *headers; /* "Name: value", ended by NULL; may be NULL */
+    const char *const *headers; /* "Name: value", ended by NULL; may be NULL. All but Cookie
+                                 * follow a redirect to any allowed origin */
     const char *authorization;  /* dropped when a redirect leaves the first origin */
     const char *body;
     size_t body_length;
