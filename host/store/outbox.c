@@ -2,11 +2,11 @@
 
 #include "model/timestamp.h"
 
-/* Whether an item's pause is over by the time ?2. Items about different subjects can write the same
- * text, so each waits while the post of another may yet land. */
+/* Whether an item of source ?1 may go at time ?2. Several items can lead to one issue, note or
+ * rerun, so all of a kind wait while the request of one may yet land. */
 #define PAUSE_IS_OVER                                                                              \
-    "not_before <= ?2 AND (subject = destination OR (destination, action) NOT IN"                  \
-    " (SELECT destination, action FROM outbox WHERE not_before > ?2))"
+    "not_before <= ?2 AND action NOT IN (SELECT action FROM outbox WHERE source = ?1"              \
+    " AND not_before > ?2 AND action IN ('issue', 'regression note', 'rerun'))"
 
 #define IS_NOT_HELD                                                                                \
     "(held_by IS NULL OR NOT EXISTS (SELECT 1 FROM replies WHERE pending"                          \

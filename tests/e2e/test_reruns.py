@@ -47,7 +47,7 @@ def test_only_a_commit_whose_failures_are_all_chance_is_rerun_and_only_once(bot,
 @pytest.mark.parametrize("trouble", ["the check fails", "the request fails", "the reply is lost"])
 def test_a_rerun_that_meets_trouble_happens_once(bot, github, red_pull, trouble):
     github.configure(bot, OPTIONS + "post = true")
-    run = red_pull(moody(2))
+    run = red_pull(moody(2), Job("windows", FULL_DISK))
     if trouble == "the reply is lost":
         github.lose_reply(RERUN)
     else:
