@@ -59,7 +59,8 @@ static const char *named_config(const Invocation *invocation)
                                    : NULL;
 }
 
-Config *invocation_config(Invocation *invocation, GError **error)
+/* The file that --config or CRASHMATCH_CONFIG names, else ./crashmatch.conf, else the defaults. */
+static Config *invocation_config(Invocation *invocation, GError **error)
 {
     const char *path = named_config(invocation);
     if (!invocation->config)

@@ -23,9 +23,7 @@ gboolean invocation_parse(Invocation *invocation, const GOptionEntry *options, g
                           guint most, GError **error);
 void invocation_clear(Invocation *invocation);
 
-/* The file that --config or CRASHMATCH_CONFIG names, else ./crashmatch.conf, else the defaults.
- * These two results stay the invocation's. */
-Config *invocation_config(Invocation *invocation, GError **error);
+/* These two results stay the invocation's. */
 const char *invocation_database(Invocation *invocation, GError **error);
 /* Takes the arguments as OWNER/REPO names to watch in a dry run, if there are any. */
 Config *invocation_config_with_sources(Invocation *invocation, GError **error);

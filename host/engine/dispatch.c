@@ -58,7 +58,7 @@ gboolean dispatch_is_due(Engine *engine, const char *source, gint64 time, int at
 }
 
 /* Notes what a crash must not forget, and commits. */
-static Dispatch *hand_over(Engine *engine, Dispatch *dispatch, GError **error)
+static Dispatch *commit_attempt(Engine *engine, Dispatch *dispatch, GError **error)
 {
     if (dispatch &&
         (dispatch->action.type == CM_CREATE_COMMENT || dispatch->action.type == CM_CREATE_ISSUE))
@@ -94,7 +94,7 @@ Dispatch *dispatch_next(Engine *engine, const char *source, const GPtrArray *pol
             g_clear_pointer(&dispatch, dispatch_free);
         }
     }
-    return hand_over(engine, dispatch, error);
+    return commit_attempt(engine, dispatch, error);
 }
 
 static void after_failure(Engine *engine, const Dispatch *done, const Result *result)
@@ -160,7 +160,7 @@ Dispatch *dispatch_finish(Engine *engine, const Dispatch *done, const Result *re
 {
     store_begin(engine->store);
     if (result->outcome == CM_DONE || result->outcome == CM_GONE)
-        return hand_over(engine, after_answer(engine, done, result), error);
+        return commit_attempt(engine, after_answer(engine, done, result), error);
     after_failure(engine, done, result);
-    return hand_over(engine, NULL, error);
+    return commit_attempt(engine, NULL, error);
 }

@@ -9,6 +9,11 @@
 
 const char *text_after_byte_order_mark(const char *text);
 
+static inline const char *text_or(const char *text, const char *fallback)
+{
+    return text ? text : fallback;
+}
+
 /* A member's text, or NULL if it has none. */
 static inline const char *json_text(const json_t *object, const char *key)
 {

@@ -83,7 +83,7 @@ static void abandon(void *context)
     g_cond_signal(&extraction->changed);
 }
 
-static void hand_over(void *context)
+static void give_evidence(void *context)
 {
     CmExtraction *extraction = context;
     g_autofree char *evidence = g_steal_pointer(&extraction->evidence);
@@ -95,7 +95,7 @@ static void end_reading(void *context)
     CmExtraction *extraction = context;
     extraction->has_result = TRUE;
     if (extraction->done)
-        task_soon(extraction->task, hand_over, extraction);
+        task_soon(extraction->task, give_evidence, extraction);
     task_let_go(extraction->task);
 }
 
@@ -239,7 +239,7 @@ void extraction_finish(CmExtraction *extraction, CmEvidenceCallback done, void *
     extraction->done = done;
     extraction->context = context;
     if (extraction->has_result)
-        task_soon(extraction->task, hand_over, extraction);
+        task_soon(extraction->task, give_evidence, extraction);
     start_reading(extraction);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&extraction->lock);
     extraction->complete = TRUE;

@@ -131,7 +131,7 @@ static void parse_off_loop(void *context)
     transfer->parse(transfer->context, &transfer->response);
 }
 
-static void hand_over(void *context)
+static void give_response(void *context)
 {
     Transfer *transfer = context;
     CmTask *task = transfer->task;
@@ -150,9 +150,9 @@ static void deliver(Transfer *transfer)
                                       .body_length = transfer->body->len,
                                       .partial_status = transfer->error ? status_of(transfer) : 0};
     if (transfer->parse)
-        task_work(transfer->task, parse_off_loop, hand_over, transfer);
+        task_work(transfer->task, parse_off_loop, give_response, transfer);
     else
-        task_soon(transfer->task, hand_over, transfer);
+        task_soon(transfer->task, give_response, transfer);
 }
 
 static gboolean add_header(Transfer *transfer, const char *line)

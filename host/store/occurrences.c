@@ -14,11 +14,6 @@ typedef struct {
     int position;
 } Writing;
 
-static const char *either(const char *first, const char *second)
-{
-    return first ? first : second;
-}
-
 /* Under new rules, a signature takes the ids of the vanished one whose place it has. */
 static const json_t *ids_to_keep(const Writing *writing, const char *fingerprint)
 {
@@ -47,11 +42,11 @@ static void add_rows(Writing *writing, const GPtrArray *signatures, gint64 time,
             "INSERT INTO occurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             "ssissnnssssinnnsss", report->id, signature->fingerprint, MAX(time, report->created_at),
             report_kind_name(report->kind), report->project, private, signature->generic,
-            signature->summary, report->job, either(report->platform, signature->platform),
-            either(report->machine, signature->machine), words.key,
+            signature->summary, report->job, text_or(report->platform, signature->platform),
+            text_or(report->machine, signature->machine), words.key,
             !signature->generic && (i == 0 || report->kind == REPORT_BUILD), writing->position++,
             g_str_equal(signature->format, "prose"), private ? NULL : json_text(ids, "failure"),
-            either(json_text(ids, "private_failure"), private ? json_text(ids, "failure") : NULL),
+            text_or(json_text(ids, "private_failure"), private ? json_text(ids, "failure") : NULL),
             json_text(ids, "former"));
         store_put_search_words(writing->store, &words);
     }
@@ -147,7 +142,7 @@ static Rows *find_occurrence(const StoreView *view, const char *report, guint32 
 char *store_recall_failure_id(const char *report, guint32 fingerprint, void *view)
 {
     g_autoptr(Rows) row = find_occurrence(view, report, fingerprint);
-    return row ? g_strdup(either(rows_text(row, 1), rows_text(row, 2))) : NULL;
+    return row ? g_strdup(text_or(rows_text(row, 1), rows_text(row, 2))) : NULL;
 }
 
 char *store_place_occurrence(const StoreView *view, const char *report, guint32 hash,

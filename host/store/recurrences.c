@@ -1,19 +1,15 @@
 #include "store/recurrences.h"
 
+#include "model/text.h"
 #include "model/timestamp.h"
-
-static const char *either(const char *first, const char *second)
-{
-    return first ? first : second;
-}
 
 gboolean store_add_recurrence(Store *store, const char *issue, const Report *build,
                               const Signature *signature)
 {
     return store_run(store, "INSERT OR IGNORE INTO recurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                      "ssisssns", issue, build->id, build->created_at, build->job,
-                     either(build->platform, signature ? signature->platform : NULL),
-                     either(build->machine, signature ? signature->machine : NULL), build->private,
+                     text_or(build->platform, signature ? signature->platform : NULL),
+                     text_or(build->machine, signature ? signature->machine : NULL), build->private,
                      signature ? signature->fingerprint : NULL) > 0;
 }
 

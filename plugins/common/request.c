@@ -12,7 +12,7 @@ typedef struct {
     AnswerHandler done;
     void *context;
     CmExtraction *extraction;
-} Exchange;
+} Inquiry;
 
 static Site *site_of(Flow *flow)
 {
@@ -27,32 +27,32 @@ static void answer_clear(Answer *answer)
     g_clear_pointer(&answer->disposition, g_free);
 }
 
-static void exchange_free(void *pointer)
+static void inquiry_free(void *pointer)
 {
-    Exchange *exchange = pointer;
-    answer_clear(&exchange->answer);
-    g_free(exchange);
+    Inquiry *inquiry = pointer;
+    answer_clear(&inquiry->answer);
+    g_free(inquiry);
 }
 
-static Exchange *exchange_new(Flow *flow, const char *url, AnswerHandler done, void *context)
+static Inquiry *inquiry_new(Flow *flow, const char *url, AnswerHandler done, void *context)
 {
-    Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){.flow = flow,
-                           .answer.address = g_strndup(url, strcspn(url, "?")),
-                           .done = done,
-                           .context = context};
-    site_of(flow)->host->own(flow_core(flow)->task, exchange, exchange_free);
+    Inquiry *inquiry = g_new(Inquiry, 1);
+    *inquiry = (Inquiry){.flow = flow,
+                         .answer.address = g_strndup(url, strcspn(url, "?")),
+                         .done = done,
+                         .context = context};
+    site_of(flow)->host->own(flow_core(flow)->task, inquiry, inquiry_free);
     flow_suspend(flow);
-    return exchange;
+    return inquiry;
 }
 
 static void handle_answer(void *pointer)
 {
-    Exchange *exchange = pointer;
-    if (!exchange->answer.problem)
-        site_recovered(site_of(exchange->flow), exchange->answer.address);
-    exchange->done(exchange->context, &exchange->answer);
-    answer_clear(&exchange->answer);
+    Inquiry *inquiry = pointer;
+    if (!inquiry->answer.problem)
+        site_recovered(site_of(inquiry->flow), inquiry->answer.address);
+    inquiry->done(inquiry->context, &inquiry->answer);
+    answer_clear(&inquiry->answer);
 }
 
 void answer_set_problem(Answer *answer, CmOutcome outcome, const char *problem)
@@ -76,9 +76,9 @@ static const char *advice_for_status(int status)
     return status == 429 ? ": the server allows no more requests for now" : "";
 }
 
-static void judge_response(Exchange *exchange, const CmResponse *response)
+static void judge_response(Inquiry *inquiry, const CmResponse *response)
 {
-    Answer *answer = &exchange->answer;
+    Answer *answer = &inquiry->answer;
     answer->response = response;
     answer->status = response->status;
     if (response->error)
@@ -88,7 +88,7 @@ static void judge_response(Exchange *exchange, const CmResponse *response)
     answer->problem =
         g_strdup_printf("HTTP %d%s", response->status, advice_for_status(response->status));
     answer->outcome = outcome_of_status(response->status);
-    const char *pause = site_of(exchange->flow)->host->header(response->headers, "Retry-After");
+    const char *pause = site_of(inquiry->flow)->host->header(response->headers, "Retry-After");
     if (response->status == 429 || (response->status == 503 && pause)) {
         gint64 seconds = pause ? g_ascii_strtoll(pause, NULL, 10) : 0;
         answer->outcome = CM_WAIT;
@@ -106,28 +106,28 @@ gboolean answer_expect_data(Flow *flow, Answer *answer)
 
 static void parse_response(void *pointer, const CmResponse *response)
 {
-    Exchange *exchange = pointer;
-    judge_response(exchange, response);
-    if (exchange->parse && !exchange->answer.problem)
-        exchange->parse(exchange->context, &exchange->answer);
+    Inquiry *inquiry = pointer;
+    judge_response(inquiry, response);
+    if (inquiry->parse && !inquiry->answer.problem)
+        inquiry->parse(inquiry->context, &inquiry->answer);
 }
 
 static void response_parsed(void *pointer, const CmResponse *response)
 {
-    Exchange *exchange = pointer;
-    exchange->answer.response = response;
-    flow_resume(exchange->flow, handle_answer, exchange);
+    Inquiry *inquiry = pointer;
+    inquiry->answer.response = response;
+    flow_resume(inquiry->flow, handle_answer, inquiry);
 }
 
 void request_bytes(Flow *flow, const CmRequest *request, AnswerHandler parse, AnswerHandler done,
                    void *context)
 {
-    Exchange *exchange = exchange_new(flow, request->url, done, context);
-    exchange->parse = parse;
+    Inquiry *inquiry = inquiry_new(flow, request->url, done, context);
+    inquiry->parse = parse;
     CmRequest whole = *request;
     whole.size = sizeof whole;
     site_of(flow)->host->request(flow_core(flow)->task, &whole, parse_response, response_parsed,
-                                 exchange);
+                                 inquiry);
 }
 
 /* Java cuts long strings in the middle of a surrogate pair, and Jansson refuses the half. */
@@ -161,66 +161,66 @@ void request_json(Flow *flow, const CmRequest *request, AnswerHandler done, void
 
 static void log_extracted(void *pointer, const char *evidence, const char *problem)
 {
-    Exchange *exchange = pointer;
-    Answer *answer = &exchange->answer;
+    Inquiry *inquiry = pointer;
+    Answer *answer = &inquiry->answer;
     if (!answer->problem) {
         if (problem)
-            site_log(site_of(exchange->flow), CM_LOG_WARNING, "%s", problem);
+            site_log(site_of(inquiry->flow), CM_LOG_WARNING, "%s", problem);
         answer->json = json_loads(evidence, JSON_ALLOW_NUL, NULL);
         set_text(answer->json, "id", answer->address);
     }
-    flow_resume(exchange->flow, handle_answer, exchange);
+    flow_resume(inquiry->flow, handle_answer, inquiry);
 }
 
 static void log_arrived(void *pointer, const CmResponse *response)
 {
-    Exchange *exchange = pointer;
-    const CmHost *host = site_of(exchange->flow)->host;
-    judge_response(exchange, response);
-    answer_expect_data(exchange->flow, &exchange->answer);
-    exchange->answer.disposition = g_strdup(host->header(response->headers, "Content-Disposition"));
-    exchange->answer.response = NULL;
-    host->extract_finish(exchange->extraction, log_extracted, exchange);
+    Inquiry *inquiry = pointer;
+    const CmHost *host = site_of(inquiry->flow)->host;
+    judge_response(inquiry, response);
+    answer_expect_data(inquiry->flow, &inquiry->answer);
+    inquiry->answer.disposition = g_strdup(host->header(response->headers, "Content-Disposition"));
+    inquiry->answer.response = NULL;
+    host->extract_finish(inquiry->extraction, log_extracted, inquiry);
 }
 
-static void open_extraction(Exchange *exchange)
+static void open_extraction(Inquiry *inquiry)
 {
-    const FlowCore *core = flow_core(exchange->flow);
-    exchange->extraction = core->site->host->extract_open(core->task, exchange->answer.address);
+    const FlowCore *core = flow_core(inquiry->flow);
+    inquiry->extraction = core->site->host->extract_open(core->task, inquiry->answer.address);
 }
 
-static void stream_log(Exchange *exchange, const CmRequest *request)
+static void stream_log(Inquiry *inquiry, const CmRequest *request)
 {
-    const FlowCore *core = flow_core(exchange->flow);
+    const FlowCore *core = flow_core(inquiry->flow);
     CmRequest whole = *request;
     whole.size = sizeof whole;
-    whole.sink = exchange->extraction;
-    core->site->host->request(core->task, &whole, NULL, log_arrived, exchange);
+    whole.sink = inquiry->extraction;
+    core->site->host->request(core->task, &whole, NULL, log_arrived, inquiry);
 }
 
 void request_log(Flow *flow, const CmRequest *request, AnswerHandler done, void *context)
 {
-    Exchange *exchange = exchange_new(flow, request->url, done, context);
-    open_extraction(exchange);
-    stream_log(exchange, request);
+    Inquiry *inquiry = inquiry_new(flow, request->url, done, context);
+    open_extraction(inquiry);
+    stream_log(inquiry, request);
 }
 
 void request_job_log(Flow *flow, const CmRequest *request, const char *job, CmJobResult result,
                      AnswerHandler done, void *context)
 {
-    Exchange *exchange = exchange_new(flow, request->url, done, context);
-    open_extraction(exchange);
-    site_of(flow)->host->extract_job(exchange->extraction, job, result);
-    stream_log(exchange, request);
+    Inquiry *inquiry = inquiry_new(flow, request->url, done, context);
+    open_extraction(inquiry);
+    site_of(flow)->host->extract_job(inquiry->extraction, job, result);
+    stream_log(inquiry, request);
 }
 
 void read_log(Flow *flow, const char *address, GBytes *log, AnswerHandler done, void *context)
 {
     const CmHost *host = site_of(flow)->host;
-    Exchange *exchange = exchange_new(flow, address, done, context);
-    open_extraction(exchange);
-    host->extract_feed(exchange->extraction, g_bytes_get_data(log, NULL), g_bytes_get_size(log));
-    host->extract_finish(exchange->extraction, log_extracted, exchange);
+    Inquiry *inquiry = inquiry_new(flow, address, done, context);
+    open_extraction(inquiry);
+    host->extract_feed(inquiry->extraction, g_bytes_get_data(log, NULL), g_bytes_get_size(log));
+    host->extract_finish(inquiry->extraction, log_extracted, inquiry);
 }
 
 void answer_warn(Flow *flow, const Answer *answer)

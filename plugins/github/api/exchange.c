@@ -19,11 +19,11 @@ typedef struct {
     char *authorization;
     gboolean renewed; /* a fresh App token has been fetched for it */
     json_t *answer;
-} Exchange;
+} ApiExchange;
 
 static void exchange_clear(void *pointer)
 {
-    Exchange *exchange = pointer;
+    ApiExchange *exchange = pointer;
     g_free(exchange->url);
     free(exchange->body);
     g_free(exchange->condition);
@@ -54,7 +54,7 @@ static gint64 server_time(const char *date)
 
 static void parse_answer(void *pointer, const CmResponse *response)
 {
-    Exchange *exchange = pointer;
+    ApiExchange *exchange = pointer;
     json_decref(exchange->answer);
     if (response->error) {
         exchange->answer = NULL;
@@ -68,24 +68,24 @@ static void parse_answer(void *pointer, const CmResponse *response)
 
 static void send_request(void *pointer);
 
-static void schedule(Exchange *exchange)
+static void schedule(ApiExchange *exchange)
 {
     flow_then_with(exchange->flow, send_request, exchange, exchange_release);
 }
 
-static gboolean can_renew(const Exchange *exchange)
+static gboolean can_renew(const ApiExchange *exchange)
 {
     return exchange->renew && !exchange->renewed;
 }
 
-static void renew_and_repeat(Exchange *exchange)
+static void renew_and_repeat(ApiExchange *exchange)
 {
     exchange->renewed = TRUE;
     exchange->renew(exchange->flow);
     schedule(g_rc_box_acquire(exchange));
 }
 
-static void dispatch(Exchange *exchange, const Reply *reply)
+static void dispatch(ApiExchange *exchange, const Reply *reply)
 {
     Flow *flow = exchange->flow;
     const Call *call = &exchange->call;
@@ -106,7 +106,7 @@ static void dispatch(Exchange *exchange, const Reply *reply)
         call->handler(flow, reply, call->data);
 }
 
-static Quota *quota_of(const Exchange *exchange)
+static Quota *quota_of(const ApiExchange *exchange)
 {
     Access *access = exchange->flow->repository->access;
     return exchange->call.graphql ? &access->graphql_quota : &access->quota;
@@ -121,7 +121,7 @@ static gboolean may_yet_work(const CmResponse *response)
 
 static void on_response(void *pointer, const CmResponse *response)
 {
-    Exchange *exchange = pointer;
+    ApiExchange *exchange = pointer;
     Flow *flow = exchange->flow;
     const CmHost *host = flow->github->site.host;
     if (response->error) {
@@ -148,7 +148,7 @@ static void on_response(void *pointer, const CmResponse *response)
 
 static void send_request(void *pointer)
 {
-    Exchange *exchange = pointer;
+    ApiExchange *exchange = pointer;
     Flow *flow = exchange->flow;
     const Access *access = flow->repository->access;
     if (!quota_admits(flow, quota_of(exchange), NULL))
@@ -180,7 +180,7 @@ static void send_request(void *pointer)
 
 void exchange_schedule(Flow *flow, const Call *call, void (*renew)(Flow *flow))
 {
-    Exchange *exchange = g_rc_box_new0(Exchange);
+    ApiExchange *exchange = g_rc_box_new0(ApiExchange);
     exchange->flow = flow;
     exchange->call = *call;
     exchange->renew = renew;

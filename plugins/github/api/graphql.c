@@ -55,7 +55,7 @@ static void on_reply(Flow *flow, const Reply *reply, json_t *outcome)
                reply->url, reply->status, explanation);
 }
 
-static void hand_over(void *pointer)
+static void call_handler(void *pointer)
 {
     const Asking *asking = pointer;
     asking->query.handler(asking->flow, json_object_get(asking->outcome, "answer"),
@@ -80,5 +80,5 @@ void graphql_ask(Flow *flow, const Query *query)
                            .hears_failures = TRUE,
                            .handler = on_reply,
                            .data = asking->outcome});
-    flow_then_with(flow, hand_over, asking, asking_free);
+    flow_then_with(flow, call_handler, asking, asking_free);
 }
