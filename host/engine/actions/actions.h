@@ -20,14 +20,7 @@ typedef struct {
 extern const ActionKind advice_action, label_action, duplicate_action, pull_request_action,
     filing_action, regression_note_action, reopen_action, rerun_action;
 
-/* offer.c */
-/* Each is followed by the destination. */
-typedef struct {
-    const char *to_do;
-    const char *done;
-} Verb;
-extern const Verb action_verbs[]; /* by CmActionType */
-
+/* plan.c */
 /* Takes the text, which then lasts as long as the dispatch. */
 const char *dispatch_keep(Dispatch *dispatch, char *text);
 /* Whether its `deed` has been done, or in a dry run printed. */
@@ -36,6 +29,15 @@ gboolean dispatch_was_done(Engine *engine, const Policy *policy, const Dispatch 
  * if it has not looked. */
 Dispatch *action_plan(Engine *engine, const Policy *policy, const ActionKind *kind,
                       const OutboxItem *item, const Result *search);
+
+/* offer.c */
+/* Each is followed by the destination. */
+typedef struct {
+    const char *to_do;
+    const char *done;
+} Verb;
+extern const Verb action_verbs[]; /* by CmActionType */
+
 /* Says what a dry run would do. */
 void action_print(Engine *engine, const CmAction *action, const char *destination);
 /* Queues the item, or in a dry run plans and prints it. */
@@ -44,6 +46,9 @@ void action_offer(Engine *engine, const Policy *policy, const ActionKind *kind, 
 /* writing.c */
 /* The policy of the source that can write in the project, or NULL. */
 const Policy *tracker_policy(Engine *engine, const char *project);
+/* For a person's request: fails, with the reason, unless the policy can do that now. */
+gboolean tracker_check_able(const Policy *policy, CmActionType action, const char *project,
+                            GError **error);
 /* Whether what is known of the report may be written in the project. */
 gboolean may_show_in(Engine *engine, const Report *report, const char *project);
 /* `view` must outlast the venue. */

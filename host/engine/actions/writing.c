@@ -1,11 +1,22 @@
 /* What the kinds of action share when they write. */
 #include "engine/actions/actions.h"
 
+#include "model/error.h"
+
 const Policy *tracker_policy(Engine *engine, const char *project)
 {
     g_autoptr(Project) home = store_project(engine->store, project);
     const Policy *policy = engine_policy(engine, home->source);
     return policy && policy->can_publish ? policy : NULL;
+}
+
+gboolean tracker_check_able(const Policy *policy, CmActionType action, const char *project,
+                            GError **error)
+{
+    if (!policy || !policy_offers(policy, action))
+        return fail(error, ERROR_INPUT, "no configured source can do that in %s", project);
+    return policy->post || fail(error, ERROR_INPUT,
+                                "the source %s is on a dry run: set post = true", policy->source);
 }
 
 gboolean may_show_in(Engine *engine, const Report *report, const char *project)

@@ -1,3 +1,4 @@
+/* A person asks for a failure's issue, or takes that back. */
 #include "engine/requests.h"
 
 #include "engine/actions/actions.h"
@@ -5,18 +6,6 @@
 #include "model/timestamp.h"
 #include "store/failures.h"
 #include "store/tracker_requests.h"
-
-/* The argument of an item that takes a closing back. */
-#define REOPEN "reopen"
-
-static gboolean check_able(const Policy *policy, CmActionType action, const char *project,
-                           GError **error)
-{
-    if (!policy || !policy_offers(policy, action))
-        return fail(error, ERROR_INPUT, "no configured source can do that in %s", project);
-    return policy->post || fail(error, ERROR_INPUT,
-                                "the source %s is on a dry run: set post = true", policy->source);
-}
 
 /* The failure as the readers of the report know it. */
 static Failure *failure_in(Store *store, const Report *report, const char *fingerprint)
@@ -47,7 +36,7 @@ gboolean engine_request_issue(Engine *engine, const char *id, const char *by, GE
         return fail(error, ERROR_INPUT, "only private reports show it, and %s is public",
                     report->project);
     const Policy *tracker = tracker_policy(engine, report->project);
-    if (!check_able(tracker, CM_CREATE_ISSUE, report->project, error))
+    if (!tracker_check_able(tracker, CM_CREATE_ISSUE, report->project, error))
         return FALSE;
     g_autoptr(Filing) before =
         filings_find(store, audience_of(report), failure->id, report->project);
@@ -97,70 +86,3 @@ gboolean engine_withdraw_issue(Engine *engine, const char *id, GError **error)
     tracker_requests_remove(store, REQUEST_FILE, id);
     return store_commit(store, error);
 }
-
-static gboolean check_duplicate(const Report *issue, const Report *original, GError **error)
-{
-    if (!issue || !original || issue->kind != REPORT_ISSUE || original->kind != REPORT_ISSUE)
-        return fail(error, ERROR_INPUT, "both must be stored issues");
-    if (g_str_equal(issue->id, original->id) || g_strcmp0(original->duplicate_of, issue->id) == 0)
-        return fail(error, ERROR_INPUT, "%s would be a duplicate of itself", issue->id);
-    if (issue->closed_at)
-        return fail(error, ERROR_INPUT, "%s is closed already", issue->id);
-    return original->private <= issue->private ||
-           fail(error, ERROR_INPUT, "%s is private, and %s is public", original->id, issue->id);
-}
-
-gboolean engine_request_closing_as_duplicate(Engine *engine, const char *id,
-                                             const char *original_id, const char *by,
-                                             GError **error)
-{
-    g_autoptr(Report) issue = store_head(engine->store, id);
-    g_autoptr(Report) original = store_head(engine->store, original_id);
-    if (!check_duplicate(issue, original, error))
-        return FALSE;
-    const Policy *tracker = engine_policy(engine, issue->source);
-    if (!check_able(tracker, CM_CLOSE_AS_DUPLICATE, issue->project, error))
-        return FALSE;
-    store_begin(engine->store);
-    outbox_withdraw(engine->store, issue->id, OUTBOX_CLOSE_AS_DUPLICATE);
-    tracker_requests_put(engine->store, REQUEST_CLOSE, issue->id, original->id, by,
-                         timestamp_now());
-    action_offer(engine, tracker, &duplicate_action,
-                 (OutboxItem){.subject = original->id,
-                              .destination = issue->id,
-                              .action = OUTBOX_CLOSE_AS_DUPLICATE});
-    return store_commit(engine->store, error);
-}
-
-gboolean engine_withdraw_closing(Engine *engine, const char *id, const char *original,
-                                 GError **error)
-{
-    g_autoptr(Report) issue = store_head(engine->store, id);
-    const Policy *tracker = issue ? engine_policy(engine, issue->source) : NULL;
-    if (!check_able(tracker, CM_REOPEN_ISSUE, issue ? issue->project : id, error))
-        return FALSE;
-    store_begin(engine->store);
-    outbox_withdraw(engine->store, id, OUTBOX_CLOSE_AS_DUPLICATE);
-    tracker_requests_remove(engine->store, REQUEST_CLOSE, id);
-    action_offer(engine, tracker, &duplicate_action,
-                 (OutboxItem){.subject = (char *)original,
-                              .destination = issue->id,
-                              .action = OUTBOX_CLOSE_AS_DUPLICATE,
-                              .argument = REOPEN});
-    return store_commit(engine->store, error);
-}
-
-static gboolean plan_closing(Engine *engine, G_GNUC_UNUSED const Policy *policy, Dispatch *dispatch)
-{
-    g_autoptr(Report) issue = store_head(engine->store, dispatch->item->destination);
-    g_autoptr(Report) original = store_head(engine->store, dispatch->item->subject);
-    gboolean reopens = g_strcmp0(dispatch->item->argument, REOPEN) == 0;
-    if (reopens ? !issue : !check_duplicate(issue, original, NULL))
-        return FALSE;
-    dispatch->action.type = reopens ? CM_REOPEN_ISSUE : CM_CLOSE_AS_DUPLICATE;
-    dispatch->action.url = dispatch_keep(dispatch, g_strdup(issue->url));
-    dispatch->action.duplicate_of = dispatch->item->subject;
-    return TRUE;
-}
-
-const ActionKind duplicate_action = {plan_closing, NULL};
