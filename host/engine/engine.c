@@ -41,19 +41,13 @@ Engine *engine_new(Store *store, EngineSettings *settings, Redactor *redactor)
     return engine;
 }
 
-static void close_indexes(Engine *engine)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(engine->indexes); i++) {
-        if (engine->indexes[i])
-            index_close(g_steal_pointer(&engine->indexes[i]), engine->writer);
-    }
-}
-
 void engine_free(Engine *engine)
 {
     if (!engine)
         return;
-    close_indexes(engine);
+    for (gsize i = 0; i < G_N_ELEMENTS(engine->indexes); i++)
+        if (engine->indexes[i])
+            index_close(engine->indexes[i], engine->writer);
     store_close(engine->store);
     engine_settings_free(engine->settings);
     known_issues_unref(engine->known);
@@ -98,8 +92,9 @@ gboolean engine_reconfigure(Engine *engine, EngineSettings *settings, GError **e
 {
     g_autofree char *old_weights = weights_checksum(engine->settings->weights);
     g_autofree char *new_weights = weights_checksum(settings->weights);
-    if (!g_str_equal(old_weights, new_weights))
-        close_indexes(engine);
+    for (gsize i = 0; i < G_N_ELEMENTS(engine->indexes); i++)
+        if (engine->indexes[i] && !g_str_equal(old_weights, new_weights))
+            index_change_weights(engine->indexes[i], settings->weights);
     g_mutex_lock(&engine->tools_lock);
     engine_settings_free(engine->settings);
     engine->settings = settings;

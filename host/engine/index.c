@@ -160,22 +160,26 @@ static gboolean store_changes(Index *index)
     return TRUE;
 }
 
-/* The journal has been put in a new order. */
-static void follow_new_epoch(Index *index, gint64 epoch)
+static void rebuild(Index *index)
 {
     Store *store = index->view.store;
-    if (index->successor && index->successor->place.epoch == epoch)
-        return;
     if (!index->answers_meanwhile || index->rebuilding ||
         (!index->successor && journal_length(store) < LEAST_FACTS_FOR_SUCCESSOR)) {
         start_again(index);
         return;
     }
-    if (!index->successor) {
+    if (!index->successor)
         g_message("rebuilding the index; the old one answers meanwhile");
-        index->successor = index_new(index->view, index->weights);
-    }
+    g_clear_pointer(&index->successor, free_alone);
+    index->successor = index_new(index->view, index->weights);
     start_again(index->successor);
+}
+
+void index_change_weights(Index *index, Weights *weights)
+{
+    weights_unref(index->weights);
+    index->weights = weights_ref(weights);
+    rebuild(index);
 }
 
 static gboolean learn_until(Index *index, gint64 deadline, RehearsalListener listen, void *context)
@@ -191,9 +195,10 @@ static gboolean learn_until(Index *index, gint64 deadline, RehearsalListener lis
 
 gboolean index_advance(Index *index, gint64 deadline, RehearsalListener listen, void *context)
 {
+    /* The epoch changes when the journal is put in a new order. */
     gint64 epoch = journal_start(index->view.store, index->view.audience).epoch;
-    if (epoch && epoch != index->place.epoch)
-        follow_new_epoch(index, epoch);
+    if (epoch && epoch != (index->successor ? index->successor : index)->place.epoch)
+        rebuild(index);
     return learn_until(index, deadline, listen, context);
 }
 

@@ -14,6 +14,8 @@ typedef void (*RehearsalListener)(Matcher *matcher, Audience audience, const Fac
  * One that is `serving` goes on answering while it is later rebuilt. */
 Index *index_open(Store *store, Audience audience, Weights *weights, gboolean serving);
 void index_close(Index *index, gboolean saving);
+/* Starts a rebuild, since the weights decide which occurrences are one failure. */
+void index_change_weights(Index *index, Weights *weights);
 
 /* Learns facts until the monotonic clock passes `deadline`. With a listener, it is the writer's
  * and keeps the stored failures in step too. Returns whether all is done. */

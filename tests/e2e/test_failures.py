@@ -1,5 +1,6 @@
 """A failure keeps its id for life, and people's corrections outrank the judge."""
 import json
+import signal
 
 import pytest
 
@@ -8,6 +9,7 @@ from failure_history import History, stored_ids
 from feed_plugin import build_feed
 from github_fixture import LONG_AGO, bot_comments, links, timestamp
 from harness import Bot, call, wait_for
+from test_promises import unpack
 
 INLINED = [MARKING[0], *MARKING[2:]]
 
@@ -200,12 +202,36 @@ def test_a_hint_stands_in_for_a_match(bot):
     assert comment.startswith("**Same failure as** ") and "What this looks like" not in comment
 
 
-def test_a_large_index_answers_while_it_is_rebuilt(bot):
+def long_history():
     history = some_history()
     for number in range(10_000):
         history.lines.append({"kind": "build", "id": f"pass-{number}", "project": "acme/vm",
                               "job": "lint", "result": "passed", "created_at": history.tick()})
-    ids = imported(bot, history.lines)
+    return history
+
+
+def test_a_large_index_answers_while_it_takes_new_weights(bot):
+    imported(bot, long_history().lines)
+    (bot.folder / "own.json").write_bytes(unpack("weights.json"))
+    bot.configure("")
+    bot.serve()
+    question = {"title": "Down", "body": crash(LINKING), "project": "acme/vm"}
+
+    def forecast():
+        return call(bot.url, "/api/triage", question)[1]["matches"][0]["probability"]
+
+    before = forecast()
+    bot.configure('weights = "own.json"')
+    bot.process.send_signal(signal.SIGHUP)
+    bot.wait_for_log("the old one answers meanwhile")
+    bot.wait_for_log("the index has been rebuilt")
+    assert abs(forecast() - before) > 0.001
+    bot.stop()
+    assert "rebuilding" not in bot.run("triage", "-", stdin="Down").stderr
+
+
+def test_a_large_index_answers_while_it_is_rebuilt(bot):
+    ids = imported(bot, long_history().lines)
     (bot.folder / "events").write_text(json.dumps([{"event": "delete", "report": "acme/vm#7"},
                                                    {"event": "backfill"}]))
     build_feed(bot.folder / "plugins")
