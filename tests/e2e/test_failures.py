@@ -218,14 +218,14 @@ def test_a_large_index_answers_while_it_takes_new_weights(bot):
     question = {"title": "Down", "body": crash(LINKING), "project": "acme/vm"}
 
     def forecast():
-        return call(bot.url, "/api/triage", question)[1]["matches"][0]["probability"]
+        return call(bot.url, "/api/triage", question)[1]["matches"][-1]["probability"]
 
     before = forecast()
     bot.configure('weights = "own.json"')
     bot.process.send_signal(signal.SIGHUP)
     bot.wait_for_log("the old one answers meanwhile")
     bot.wait_for_log("the index has been rebuilt")
-    assert abs(forecast() - before) > 0.001
+    assert forecast() != pytest.approx(before, rel=0.05)
     bot.stop()
     assert "rebuilding" not in bot.run("triage", "-", stdin="Down").stderr
 
