@@ -2,29 +2,40 @@
 
 #include "model/text.h"
 
-void search_each_words(Store *store, WordsVisitor visit, void *context)
+static void add_keys(WordKeys *keys, Rows *rows)
 {
+    while (rows_next(rows))
+        word_keys_add(keys, rows_number(rows, 0));
+    rows_finish(rows);
+}
+
+void search_each_words(Store *store, const char *project, TextVisitor visit, void *context)
+{
+    g_autoptr(GHashTable) in_project = word_keys_new();
+    if (project)
+        add_keys(in_project, store_query(store, "SELECT words FROM occurrences WHERE project = ?",
+                                         "s", project));
     g_autoptr(Rows) rows = store_query(store, "SELECT key, words FROM failure_words", "");
+    while (rows_next(rows))
+        if (!project || word_keys_have(in_project, rows_number(rows, 0)))
+            visit(rows_number(rows, 0), rows_text(rows, 1), context);
+}
+
+void search_each_title(Store *store, const char *project, TextVisitor visit, void *context)
+{
+    g_autoptr(Rows) rows =
+        store_query(store,
+                    "SELECT key, title FROM reports INDEXED BY reports_with_titles"
+                    " WHERE title NOT NULL AND (?1 IS NULL OR project = ?1)"
+                    " ORDER BY created_at DESC",
+                    "s", project);
     while (rows_next(rows))
         visit(rows_number(rows, 0), rows_text(rows, 1), context);
 }
 
-/* The index holds all that the scan reads, and each term less makes it faster. */
-#define TITLES(condition)                                                                          \
-    "SELECT key FROM reports INDEXED BY reports_with_titles WHERE title NOT NULL AND " condition   \
-    " ORDER BY created_at DESC"
-
-GPtrArray *search_titles(Store *store, const char *project, const ValueTest *test)
+char *search_id_of_key(Store *store, gint64 key)
 {
-    g_autoptr(Rows) rows =
-        project ? store_query(store, TITLES("iif(project = ?, passes(?, title), FALSE)"), "st",
-                              project, test)
-                : store_query(store, TITLES("passes(?, title)"), "t", test);
-    GPtrArray *ids = names_new();
-    while (rows_next(rows))
-        g_ptr_array_add(ids, store_text(store, "SELECT id FROM reports WHERE key = ?", "i",
-                                        rows_number(rows, 0)));
-    return ids;
+    return store_text(store, "SELECT id FROM reports WHERE key = ?", "i", key);
 }
 
 GPtrArray *search_ids_ending(Store *store, const char *ending, const char *project, int most)
@@ -55,8 +66,5 @@ gboolean search_report_has_key(Store *store, const char *id, const WordKeys *key
 
 void search_keys_of_report(Store *store, const char *id, WordKeys *keys)
 {
-    g_autoptr(Rows) rows =
-        store_query(store, "SELECT words FROM occurrences WHERE report = ?", "s", id);
-    while (rows_next(rows))
-        word_keys_add(keys, rows_number(rows, 0));
+    add_keys(keys, store_query(store, "SELECT words FROM occurrences WHERE report = ?", "s", id));
 }

@@ -3,12 +3,12 @@
 
 #include "store/search_words.h"
 
-typedef void (*WordsVisitor)(gint64 key, const char *words, void *context);
+typedef void (*TextVisitor)(gint64 key, const char *text, void *context);
 
-void search_each_words(Store *store, WordsVisitor visit, void *context);
-/* The ids of the reports whose titles pass. They are tested the newest first. `project` may be
- * NULL. */
-GPtrArray *search_titles(Store *store, const char *project, const ValueTest *test);
+/* `project` may be NULL. Titles come the newest first, each with its report's key. */
+void search_each_words(Store *store, const char *project, TextVisitor visit, void *context);
+void search_each_title(Store *store, const char *project, TextVisitor visit, void *context);
+char *search_id_of_key(Store *store, gint64 key);
 /* The ids that end in `ending`, after a sign such as # or /. Issues come first. */
 GPtrArray *search_ids_ending(Store *store, const char *ending, const char *project, int most);
 

@@ -43,7 +43,22 @@ static void clear_counts(void *counts)
 /* SQLite would take longer to group these rows than to hand them over. */
 #define SIGHTINGS(id)                                                                              \
     "SELECT " id ", time, iif(?2, words, leads) FROM occurrences WHERE " id " NOT NULL"            \
-    " AND (?1 IS NULL OR project = ?1) AND (NOT ?2 OR passes(?3, words)) ORDER BY " id ", time"
+    " AND (?1 IS NULL OR project = ?1) ORDER BY " id ", time"
+#define SIGHTINGS_OF_FEW(id)                                                                       \
+    "SELECT " id ", time, words FROM occurrences WHERE (?1 IS NULL OR project = ?1) AND " id       \
+    " IN (SELECT " id " FROM occurrences WHERE " id " NOT NULL AND passes(?2, words))"             \
+    " ORDER BY " id ", time"
+
+/* It pays to skip the failures that lack the words, unless many have them. */
+static Rows *query_sightings(Store *store, const TrendsFilter *filter, const ValueTest *has_words)
+{
+    enum { FEW_WORDS = 2000 };
+    if (filter->words && g_hash_table_size((WordKeys *)filter->words) <= FEW_WORDS)
+        return store_query(store, FOR_WIDEST_AUDIENCE(store, SIGHTINGS_OF_FEW), "st",
+                           filter->project, has_words);
+    return store_query(store, FOR_WIDEST_AUDIENCE(store, SIGHTINGS), "sn", filter->project,
+                       filter->words != NULL);
+}
 
 GArray *trends_count_failures(Store *store, const TrendsFilter *filter)
 {
@@ -56,17 +71,18 @@ GArray *trends_count_failures(Store *store, const TrendsFilter *filter)
     for (guint i = 0; i < unfit_ids->len; i++)
         g_hash_table_add(unfit, unfit_ids->pdata[i]);
     const ValueTest has_words = word_keys_test(filter->words);
-    g_autoptr(Rows) rows = store_query(store, FOR_WIDEST_AUDIENCE(store, SIGHTINGS), "snt",
-                                       filter->project, filter->words != NULL, &has_words);
+    g_autoptr(Rows) rows = query_sightings(store, filter, &has_words);
     for (gboolean more = rows_next(rows); more;) {
         FailureCounts counts = {.id = g_strdup(rows_text(rows, 0)),
                                 .by_text = filter->words != NULL};
-        gboolean listed = filter->words != NULL;
+        gboolean listed = FALSE;
         do {
             failure_counts_add(&counts, rows_number(rows, 1), filter);
-            listed = listed || rows_number(rows, 2);
-            counts.by_text =
-                counts.by_text && word_keys_have(filter->words_by_text, rows_number(rows, 2));
+            gint64 mark = rows_number(rows, 2);
+            gboolean lists = filter->words ? word_keys_have(filter->words, mark) : mark != 0;
+            listed = listed || lists;
+            if (lists && counts.by_text)
+                counts.by_text = word_keys_have(filter->words_by_text, mark);
         } while ((more = rows_next(rows)) && g_str_equal(rows_text(rows, 0), counts.id));
         if (listed && !g_hash_table_contains(unfit, counts.id))
             g_array_append_val(list, counts);

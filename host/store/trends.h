@@ -13,7 +13,7 @@ typedef struct {
     const char *class;
     const char *state; /* a FailureState's name, or "unowned" for any with no open issue */
     const char *mark;  /* "flaky" or "muted". Muted ones are otherwise left out, but of a search */
-    const WordKeys *words;         /* only the occurrences that have these count */
+    const WordKeys *words;         /* one of a failure's occurrences must have one */
     const WordKeys *words_by_text; /* some of those */
     gint64 since, lately, until;
 } TrendsFilter;
@@ -24,7 +24,7 @@ typedef struct {
     int recent; /* from `since` up to `until` */
     int late;   /* from `lately` up to `until` */
     gint64 first_seen, last_seen;
-    gboolean by_text; /* all of its words are in `words_by_text` */
+    gboolean by_text; /* it has only those `words` that are in `words_by_text` */
 } FailureCounts;
 
 /* Counts an occurrence in the filter's period. The oldest must come first. */

@@ -41,6 +41,15 @@ def test_the_health_check_fails_once_a_read_has(bot):
         bot.stop()
 
 
+def test_the_health_check_fails_once_a_search_of_titles_has(bot):
+    bot.configure("")
+    bot.run("import", bot.write_history([issue(1, "Alder")]))
+    zero_first_page_of(bot.database, "reports_with_titles")
+    bot.serve()
+    assert call(bot.url, "/api/search?q=Alder")[0] >= 500
+    wait_for(lambda: call(bot.url, "/healthz")[0] == 503, "the health check to fail")
+
+
 def test_the_status_of_an_import_says_whether_it_was_stored(bot):
     history = bot.write_history(crash_history())
     bot.run("import", bot.write_history([issue(20, "Walnut")], "first.jsonl"))

@@ -142,8 +142,8 @@ json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size,
     g_autoptr(GArray) chosen = choose(visit, all, period);
     json_t *failures = json_array();
     guint start = (guint)paging_offset(paging), end = MIN(chosen->len, start + (guint)page_size);
-    g_autoptr(GArray) sorted =
-        sort_first(chosen, end, order_asked_for(visit, found ? BY_TOTAL : BY_RECENT));
+    Order order = order_asked_for(visit, found ? BY_TOTAL : BY_RECENT);
+    g_autoptr(GArray) sorted = sort_first(chosen, end, order);
     for (guint i = start; i < end; i++) {
         const FailureCounts *counts = &g_array_index(sorted, FailureCounts, i);
         g_autoptr(Failure) failure = store_failure(visit->store, AUDIENCE_PRIVATE, counts->id);
@@ -152,7 +152,8 @@ json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size,
             json_object_set_new(entry, "by_text", json_true());
         json_array_append_new(failures, entry);
     }
-    return json_pack("{so si so sb so so}", "failures", failures, "count", chosen->len, "pages",
+    return json_pack("{so si so sb so so ss}", "failures", failures, "count", chosen->len, "pages",
                      paging_to_json(paging, chosen->len), "more", end < chosen->len, "period",
-                     period_to_json(period), "filter", visit_filter(visit, parameters));
+                     period_to_json(period), "filter", visit_filter(visit, parameters), "sort",
+                     order_names[order]);
 }

@@ -9,5 +9,5 @@
  * of its issue. */
 json_t *failure_entry(const Visit *visit, const Failure *failure, Period period);
 /* One page of the failures that fit the visit's parameters: `failures`, `count`, `pages`, `more`,
- * `period` and `filter`. `found` is a search's, or NULL. */
+ * `period`, `filter` and `sort`. `found` is a search's, or NULL. */
 json_t *failure_list(const Visit *visit, const FoundWords *found, int page_size, GError **error);

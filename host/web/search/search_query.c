@@ -17,8 +17,8 @@ enum { OPENINGS = 4096 };
 
 struct SearchQuery {
     char *line;
-    GPtrArray *typed;          /* words and quoted phrases, the longest first */
-    GPtrArray *terms;          /* the same in lower case */
+    GPtrArray *terms;          /* words and quoted phrases in lower case, the longest first */
+    GPtrArray *text_terms;     /* the same as text_as_searched has them */
     GPtrArray *extracted;      /* in lower case */
     char *spaced;              /* the query's words in lower case, each between spaces */
     guint least_spelled;       /* letters */
@@ -35,7 +35,8 @@ static GPtrArray *split_terms(const char *line)
     for (g_regex_match(term, line, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *text = g_match_info_fetch(match, 1);
-        names_add(terms, text);
+        g_autofree char *lower = g_ascii_strdown(text, -1);
+        names_add(terms, lower);
     }
     names_sort_longest_first(terms);
     return terms;
@@ -89,16 +90,19 @@ SearchQuery *search_query_new(const char *line, const GPtrArray *signatures)
 {
     SearchQuery *query = g_new(SearchQuery, 1);
     *query = (SearchQuery){.line = g_strdup(line),
-                           .typed = split_terms(line),
-                           .terms = names_new(),
+                           .terms = split_terms(line),
+                           .text_terms = names_new(),
                            .extracted = names_new(),
                            .spaced = space_words(line),
                            .least_spelled =
                                (LEAST_SPELLED_PERCENT * count_bare_letters(line) + 99) / 100};
     for (const char *at = query->spaced; at[1]; at++)
         query->openings[opening_of(at + 1)] |= *at == ' ';
-    for (guint i = 0; i < query->typed->len; i++)
-        g_ptr_array_add(query->terms, g_ascii_strdown(query->typed->pdata[i], -1));
+    for (guint i = 0; i < query->terms->len; i++) {
+        g_autofree char *term = text_as_searched(query->terms->pdata[i]);
+        if (*g_strchomp(term))
+            names_add(query->text_terms, term);
+    }
     /* Extraction also finds a name in a sentence, whose other words were meant too. */
     const Signature *first = signatures->len ? signatures->pdata[0] : NULL;
     if (first && !g_str_equal(first->format, "prose"))
@@ -109,7 +113,7 @@ SearchQuery *search_query_new(const char *line, const GPtrArray *signatures)
 void search_query_free(SearchQuery *query)
 {
     g_free(query->line);
-    g_ptr_array_unref(query->typed);
+    g_ptr_array_unref(query->text_terms);
     g_ptr_array_unref(query->terms);
     g_ptr_array_unref(query->extracted);
     g_free(query->spaced);
@@ -176,15 +180,17 @@ guint search_query_spells(const SearchQuery *query, const char *words)
     return most >= query->least_spelled ? most : 0;
 }
 
-gboolean search_query_fits_text(const SearchQuery *query, const char *text)
+gboolean search_query_fits_text(const SearchQuery *query, const char *stored)
 {
-    for (const char *at = text; query->typed->len && (at = strstr(at, query->typed->pdata[0]));) {
+    const GPtrArray *terms = query->text_terms;
+    g_autofree char *text = text_as_searched(stored);
+    for (const char *at = text; terms->len && (at = strstr(at, terms->pdata[0]));) {
         const char *start = at;
         while (start > text && start[-1] != '\n')
             start--;
         at += strcspn(at, "\n");
         g_autofree char *line = g_strndup(start, at - start);
-        if (has_all(line, query->typed, strstr))
+        if (has_all(line, terms, strstr))
             return TRUE;
     }
     return FALSE;

@@ -18,8 +18,8 @@ gboolean search_query_fits_words(const SearchQuery *query, const char *words);
 /* The longest line of SearchWords that the query spells out with additions, as a log's line spells
  * a frame with its arguments and its file. Returns that line's letters, or 0 if there is none. */
 guint search_query_spells(const SearchQuery *query, const char *words);
-/* Whether one line of a stored text has each term, exactly as it was typed. */
-gboolean search_query_fits_text(const SearchQuery *query, const char *text);
+/* Whether one line of a stored text has each term. */
+gboolean search_query_fits_text(const SearchQuery *query, const char *stored);
 
 typedef enum { TITLE_MISSES, TITLE_HAS_TERMS, TITLE_IS_QUERY } TitleFit;
 TitleFit search_query_fits_title(const SearchQuery *query, const char *title);

@@ -4,56 +4,36 @@
 #include "store/search.h"
 
 typedef struct {
-    TitleSearch *search;
-    int whole_count;
-    GPtrArray *lists; /* for each title that passed, the list that it belongs in */
-} Sieve;
+    Store *store;
+    const SearchQuery *query;
+    int offset, most;
+    FoundTitles found;
+} TitleSearch;
 
-static gboolean sift_title(const void *title, G_GNUC_UNUSED gsize size, void *context)
-{
-    Sieve *sieve = context;
-    TitleSearch *search = sieve->search;
-    TitleFit fit = search_query_fits_title(search->query, title);
-    if (fit == TITLE_MISSES)
-        return FALSE;
-    gboolean whole = fit == TITLE_IS_QUERY && sieve->whole_count < search->most;
-    int place = whole ? sieve->whole_count++ : search->other_count++ - search->offset;
-    if (place < 0 || place >= search->most)
-        return FALSE;
-    g_ptr_array_add(sieve->lists, whole ? search->whole : search->others);
-    return TRUE;
-}
-
-/* Returns a GError, or NULL. */
-static void *run(void *context)
+static void keep_if_fitting(gint64 key, const char *title, void *context)
 {
     TitleSearch *search = context;
-    GError *error = NULL;
-    g_autoptr(Store) store = store_open(search->database, STORE_READ, &error);
-    if (!store)
-        return error;
-    store_begin_brief(store);
-    g_autoptr(GPtrArray) lists = g_ptr_array_new();
-    g_autoptr(GPtrArray) ids =
-        search_titles(store, search->project, &(ValueTest){sift_title, &(Sieve){search, 0, lists}});
-    if (!store_commit(store, &error))
-        return error;
-    for (guint i = 0; i < ids->len; i++)
-        names_add(lists->pdata[i], ids->pdata[i]);
-    return NULL;
+    FoundTitles *found = &search->found;
+    TitleFit fit = search_query_fits_title(search->query, title);
+    if (fit == TITLE_MISSES)
+        return;
+    gboolean whole = fit == TITLE_IS_QUERY && (int)found->whole->len < search->most;
+    int place = whole ? 0 : found->other_count++ - search->offset;
+    char *id = place >= 0 && place < search->most ? search_id_of_key(search->store, key) : NULL;
+    if (id)
+        g_ptr_array_add(whole ? found->whole : found->others, id);
 }
 
-void title_search_start(TitleSearch *search, const Store *store)
+FoundTitles find_titles(Store *store, const SearchQuery *query, const char *project, int offset,
+                        int most)
 {
-    search->whole = names_new();
-    search->others = names_new();
-    search->database = store_path(store);
-    search->thread = g_thread_new("titles", run, search);
+    TitleSearch search = {store, query, offset, most, {names_new(), names_new(), 0}};
+    search_each_title(store, project, keep_if_fitting, &search);
+    return search.found;
 }
 
-void title_search_finish(TitleSearch *search, GError **error)
+void found_titles_clear(FoundTitles *found)
 {
-    GError *failure = g_thread_join(search->thread);
-    if (failure)
-        g_propagate_error(error, failure);
+    g_ptr_array_unref(found->whole);
+    g_ptr_array_unref(found->others);
 }
