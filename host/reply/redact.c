@@ -15,7 +15,7 @@ enum { SHORTEST_SECRET = 6 };
 /* An excerpt may lack either end of a key, and a log may put a time before each of its lines. */
 #define BASE64 "[A-Za-z0-9+/=]"
 #define KEY_EDGE(word) "-----" word " [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----"
-#define KEY_LINE "(?![0-9a-fA-F]{64})" BASE64 "{64,76}+"
+#define KEY_LINE "(?![0-9a-fA-F+/=]{64})" BASE64 "{64,76}+"
 #define NEXT_LINE "\\r?\\n(?:.{0,80}\\h)?"
 /* clang-format off */
 #define KEY_PARTS                                                                                  \
