@@ -54,7 +54,7 @@ struct Redactor {
 Redactor *redactor_new(void)
 {
     Redactor *redactor = g_new0(Redactor, 1);
-    redactor->credentials = g_regex_new(credential_pattern, 0, 0, NULL);
+    redactor->credentials = g_regex_new(credential_pattern, G_REGEX_OPTIMIZE, 0, NULL);
     redactor->secrets = names_new();
     g_mutex_init(&redactor->lock);
     return redactor;
