@@ -15,14 +15,10 @@ enum { REPORTS_PER_TRANSACTION = 500 };
 #define WANTED "renewal"
 #define NEXT_KEY "renewal_key"
 
-static void extract_again(Engine *engine, const char *id)
+static void extract_again(Engine *engine, Report *report)
 {
-    g_autoptr(Report) report = store_report(engine->store, id, AUDIENCE_PRIVATE);
-    if (!report)
-        return;
     const Rules *rules = engine->settings->rules;
     extract_head(rules, engine->known, report);
-    store_put_head(engine->store, report);
     for (guint i = 0; i < report->pieces->len; i++) {
         /* A Known Issue matched the whole log, of which only excerpts are left. */
         Piece *piece = report->pieces->pdata[i];
@@ -31,9 +27,33 @@ static void extract_again(Engine *engine, const char *id)
         extract_piece_of(rules, engine->known, report, piece);
         for (guint j = 0; piece->attachment && j < claims->len; j++)
             names_add(piece->claims, claims->pdata[j]);
-        store_put_piece(engine->store, id, piece);
     }
+}
+
+/* A new rule changes few reports, and the rest need no writing if their facts can be kept. */
+static void renew(Engine *engine, const char *id, gboolean keeps_facts)
+{
+    g_autoptr(Report) report = store_report(engine->store, id, AUDIENCE_PRIVATE);
+    if (!report)
+        return;
+    g_autoptr(GPtrArray) before = stored_heads_of(report);
+    extract_again(engine, report);
+    g_autoptr(GPtrArray) after = stored_heads_of(report);
+    gboolean changed = FALSE;
+    for (guint i = 0; i < after->len; i++)
+        changed |= !g_str_equal(before->pdata[i], after->pdata[i]);
+    if (!changed && keeps_facts)
+        return;
+    store_put_head(engine->store, report);
+    for (guint i = 0; i < report->pieces->len; i++)
+        store_put_piece(engine->store, id, report->pieces->pdata[i]);
     refresh_report(engine, id, REFRESH_SILENT);
+}
+
+static gboolean has_current_facts(Store *store)
+{
+    g_autofree char *done = store_note(store, DONE);
+    return done && renewal_facts_are_current(store);
 }
 
 static gint64 next_key(Store *store)
@@ -65,6 +85,7 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
     if (!wanted)
         return FALSE;
     gint64 key = next_key(store);
+    gboolean keeps_facts = has_current_facts(store);
     for (guint count = 0; count < REPORTS_PER_TRANSACTION; count++) {
         g_autofree char *id = listing_last_up_to(store, key);
         if (!id) {
@@ -74,7 +95,7 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
             return FALSE;
         }
         key = store_report_key(store, id) - 1;
-        extract_again(engine, id);
+        renew(engine, id, keeps_facts);
         if (g_get_monotonic_time() >= deadline)
             break;
     }
@@ -113,7 +134,7 @@ gboolean renewal_start(Engine *engine, GError **error)
         set_next_key(store, last);
     }
     /* Old signatures will do for a while, but the matcher cannot read another version's facts. */
-    gboolean can_wait = engine->serving && done && renewal_facts_are_current(store);
+    gboolean can_wait = engine->serving && has_current_facts(store);
     g_auto(Meter) meter = meter_start("extracting");
     while (renewal_advance(engine, G_MAXINT64) && !can_wait) {
         if (!store_commit(store, error))
