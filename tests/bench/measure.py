@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 Report = dict[str, Any]
 
@@ -40,7 +41,7 @@ class Server:
         self.process = process
         self.connection = http.client.HTTPConnection(address)
 
-    def fetch(self, address: str, form: str | None = None) -> bytes:
+    def fetch(self, address: str, form: str | bytes | None = None) -> bytes:
         self.connection.request("POST" if form else "GET", address, form)
         response = self.connection.getresponse()
         body = response.read()
@@ -63,6 +64,13 @@ class Server:
         if response.status != 200 or "matches" not in json.loads(answer):
             sys.exit(f"/api/triage answered {response.status}: {answer!r}")
         return seconds
+
+    def submit(self, report: Report) -> float:
+        """Sends the report's text as a failed run's log, and returns the seconds to its triage."""
+        address = "/api/builds?" + urlencode({"project": report["project"], "job": "benchmark"})
+        start = time.perf_counter()
+        self.fetch(address, report["body"].encode())
+        return time.perf_counter() - start
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -24,6 +24,7 @@ from passed_runs import write_passed_runs
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 COLD_STARTS = 5
+SUBMISSIONS = 200
 PAUSE_SECONDS = 0.05
 PROJECT = re.compile(rb'"project": ?"([^"]+)"')
 
@@ -163,6 +164,15 @@ def renewal_row(program: Path, history: History, at_rest: Figures) -> Row:
             f"the longest wait in {seconds:.0f} s was {max(times) * 1000:.0f} ms")
 
 
+def submission_row(program: Path, history: History, at_rest: Figures) -> Row:
+    with serving(program, copy_of(history, "submitted")) as server:
+        server.triage(history.queries[-1])
+        times = [server.submit(query) for query in history.queries[:SUBMISSIONS]]
+    return (f"A submitted run at {history.size:,}, stored and triaged", latency(times),
+            f"a triage alone: {latency(at_rest.triages)}",
+            f"{median(times) / median(at_rest.triages):.1f} times the median")
+
+
 def passed_run_rows(options: argparse.Namespace, history: History, without: Figures) -> list[Row]:
     folder = copy_of(history, "passes")
     passes = History(options.passes, folder, history.queries)
@@ -186,7 +196,7 @@ def table(options: argparse.Namespace, folder: Path) -> list[Row]:
     history = generate(options, options.size, folder)
     small = measure(program, history)
     rows += rows_against_search(small, history, options.searches) + footprint_rows(small, tiny)
-    rows.append(renewal_row(program, history, small))
+    rows += [submission_row(program, history, small), renewal_row(program, history, small)]
     if options.passes:
         rows += passed_run_rows(options, history, small)
     if options.large:

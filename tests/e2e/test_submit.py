@@ -3,7 +3,6 @@ import gzip
 import itertools
 import re
 import socket
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from crashes import LOOPS, MARKING, console, crash, site, top_frames
@@ -135,23 +134,3 @@ def test_a_long_log_is_streamed_and_an_unfinished_one_is_not_stored(bot):
         bot.process.wait(PATIENCE)
         bot.stop()
     assert [report["job"] for report in bot.reports().values()] == ["long"]
-
-
-def processor_ticks(bot):
-    fields = Path(f"/proc/{bot.process.pid}/stat").read_text().split()
-    return int(fields[13]) + int(fields[14])
-
-
-def test_ten_runs_cost_less_than_one_rebuild_of_the_index(bot):
-    bot.configure("")
-    bot.run("import", bot.write_history(
-        {"id": f"acme/vm#{number}", "project": "acme/vm", "title": f"Question {number}",
-         "body": " ".join(f"word{number * each % 4999}" for each in range(200)),
-         "created_at": "2024-05-01T12:00:00Z"} for number in range(3000)))
-    (bot.folder / "crashmatch.db.index").unlink()
-    bot.serve()
-    submit(bot, "-", stdin=console(crash()))
-    rebuild = processor_ticks(bot)
-    for seed in range(10):
-        submit(bot, "-", stdin=console(crash(MARKING, seed)))
-    assert processor_ticks(bot) - rebuild < rebuild
