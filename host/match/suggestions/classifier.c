@@ -56,7 +56,9 @@ static guint list_inputs(const Matcher *matcher, guint32 tracker, Task task, con
     for (guint i = 0; i < kept; i++) {
         inputs[i].value /= length;
         inputs[i].row = table_get(matcher->classifier_rows, inputs[i].key);
-        __builtin_prefetch(pool_at(matcher->classifier, inputs[i].row));
+        const guint32 *row = pool_at(matcher->classifier, inputs[i].row);
+        __builtin_prefetch(row);
+        __builtin_prefetch(row + ROW_WORDS / 2);
     }
     return kept;
 }
@@ -99,13 +101,13 @@ static Row *grow_row(Matcher *matcher, Input *input, guint32 words)
     return pool_at(matcher->classifier, input->row);
 }
 
-/* Returns NULL if the row is full of weights stronger than `change`. */
-static Cell *find_cell(Matcher *matcher, Input *input, guint class, int change)
+/* The class is at `place` or nowhere. Returns NULL if the row is full of weights stronger than
+ * `change`. */
+static Cell *find_cell(Matcher *matcher, Input *input, guint class, guint place, int change)
 {
     Row *row = pool_at(matcher->classifier, input->row);
-    for (Cell *cell = row->cells; cell < row->cells + row->count; cell++)
-        if (cell->class == class)
-            return cell;
+    if (place < row->count && row->cells[place].class == class)
+        return &row->cells[place];
     guint32 words = row->count + HEAD_WORDS;
     Cell *cell = row->cells;
     if (words == ROW_WORDS) {
@@ -131,9 +133,15 @@ static void update_row(Matcher *matcher, Input *input, const Step *steps, guint 
     Row *row = pool_at(matcher->classifier, input->row);
     row->squared_steps += size * input->value * input->value;
     float rate = LEARNING_RATE * WEIGHT_OF_ONE * input->value / sqrtf(row->squared_steps + 0.2F);
-    for (guint i = 0; i < count; i++) {
-        int change = (int)(rate * steps[i].error);
-        Cell *cell = change ? find_cell(matcher, input, steps[i].class, change) : NULL;
+    guint8 places[MAX_CLASSES];
+    for (guint i = 0; i < count; i++)
+        places[steps[i].class] = 0;
+    for (guint place = 0; place < row->count; place++)
+        places[row->cells[place].class] = place;
+    for (const Step *step = steps; step < steps + count; step++) {
+        int change = (int)(rate * step->error);
+        Cell *cell =
+            change ? find_cell(matcher, input, step->class, places[step->class], change) : NULL;
         if (cell)
             cell->weight = (gint16)CLAMP(cell->weight + change, -G_MAXINT16, G_MAXINT16);
     }
