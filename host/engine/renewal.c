@@ -39,15 +39,18 @@ static void renew(Engine *engine, const char *id, gboolean keeps_facts)
     g_autoptr(GPtrArray) before = stored_heads_of(report);
     extract_again(engine, report);
     g_autoptr(GPtrArray) after = stored_heads_of(report);
-    gboolean changed = FALSE;
-    for (guint i = 0; i < after->len; i++)
-        changed |= !g_str_equal(before->pdata[i], after->pdata[i]);
-    if (!changed && keeps_facts)
-        return;
-    store_put_head(engine->store, report);
-    for (guint i = 0; i < report->pieces->len; i++)
-        store_put_piece(engine->store, id, report->pieces->pdata[i]);
-    refresh_report(engine, id, REFRESH_SILENT);
+    gboolean needs_facts = !keeps_facts;
+    for (guint i = 0; i < after->len; i++) {
+        if (g_str_equal(before->pdata[i], after->pdata[i]))
+            continue;
+        needs_facts = TRUE;
+        if (i == 0)
+            store_put_head(engine->store, report);
+        else
+            store_put_piece(engine->store, id, report->pieces->pdata[i - 1]);
+    }
+    if (needs_facts)
+        refresh_report(engine, id, REFRESH_SILENT);
 }
 
 static gboolean has_current_facts(Store *store)

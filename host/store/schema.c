@@ -116,6 +116,9 @@ static const char *const format_2[] = {
     "ALTER TABLE occurrences ADD failure TEXT;"
     "ALTER TABLE occurrences ADD private_failure TEXT;"
     "ALTER TABLE occurrences ADD former TEXT;"
+    /* The trigger `forget_words` would otherwise scan a common failure for each row deleted. */
+    "DROP INDEX failures_by_fingerprint;"
+    "CREATE INDEX occurrences_by_fingerprint ON occurrences (fingerprint, words, project);"
     "CREATE INDEX occurrences_by_failure ON occurrences (failure, time, project, leads, words, kind)"
     " WHERE failure NOT NULL;"
     "CREATE INDEX occurrences_by_private_failure ON occurrences (private_failure, time, project,"
