@@ -13,12 +13,22 @@ import pytest
 
 from harness import ROOT
 from installed import InstalledBot, do_the_main_job, open_folder, shell  # noqa: F401
+from test_promises import assert_whole, unpack
 
 
 @pytest.fixture
 def clone(tmp_path):
     shell("git", "clone", "--quiet", ROOT.as_uri(), tmp_path / "clone")
     return tmp_path / "clone"
+
+
+def upgrade_the_first_release(bot):
+    bot.database.write_bytes(unpack("crashmatch.db"))
+    shutil.chown(bot.database, bot.account["user"])
+    assert "older format" in bot.run("check").stdout
+    bot.run("import", bot.write_history([]))
+    assert "older format" not in bot.run("check").stdout
+    assert_whole(bot.reports())
 
 
 def test_from_a_clone_into_a_prefix(clone, open_folder, github, jenkins, jira):  # noqa: F811
@@ -42,6 +52,7 @@ def test_from_the_package(clone, open_folder, github, jenkins, jira):  # noqa: F
         assert f"ExecStart={program} " in Path("/usr/lib/systemd/system/crashmatch.service"
                                                ).read_text()
         do_the_main_job(InstalledBot(program, open_folder), github, jenkins, jira)
+        upgrade_the_first_release(InstalledBot(program, open_folder))
     finally:
         shell("dpkg", "--purge", "crashmatch")
         subprocess.run(["userdel", "crashmatch"])
