@@ -120,15 +120,6 @@ void projects_configure(Engine *engine)
     }
 }
 
-/* Gives an id in project `name` its form in project `to`. */
-static void rename_id(char **id, const char *name, const char *to)
-{
-    if (!*id || !g_str_has_prefix(*id, name) || (*id)[strlen(name)] != '#')
-        return;
-    g_autofree char *old = *id;
-    *id = g_strconcat(to, old + strlen(name), NULL);
-}
-
 static void store_under_new_id(Engine *engine, const char *old_id, const Report *report)
 {
     if (!g_str_equal(old_id, report->id)) {
@@ -173,11 +164,11 @@ static void rename_report(Engine *engine, const char *id, const char *name, cons
     g_autoptr(Report) report = store_head(engine->store, id);
     if (!report)
         return;
-    rename_id(&report->id, name, to);
-    rename_id(&report->duplicate_of, name, to);
-    rename_id(&report->pull_request, name, to);
+    id_rename_project(&report->id, name, to);
+    id_rename_project(&report->duplicate_of, name, to);
+    id_rename_project(&report->pull_request, name, to);
     for (guint i = 0; i < report->decisions->len; i++)
-        rename_id(&((Decision *)report->decisions->pdata[i])->target, name, to);
+        id_rename_project(&((Decision *)report->decisions->pdata[i])->target, name, to);
     if (report->url && !g_str_equal(id, report->id)) {
         g_autofree char *old_path = g_strdup_printf("/%s/", name);
         g_autofree char *new_path = g_strdup_printf("/%s/", to);

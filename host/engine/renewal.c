@@ -31,7 +31,7 @@ static void extract_again(Engine *engine, Report *report)
 }
 
 /* A new rule changes few reports, and the rest need no writing if their facts can be kept. */
-static void renew(Engine *engine, const char *id, gboolean keeps_facts)
+static void renew_report(Engine *engine, const char *id, gboolean keeps_facts)
 {
     g_autoptr(Report) report = store_report(engine->store, id, AUDIENCE_PRIVATE);
     if (!report)
@@ -53,10 +53,10 @@ static void renew(Engine *engine, const char *id, gboolean keeps_facts)
         refresh_report(engine, id, REFRESH_SILENT);
 }
 
-static gboolean has_current_facts(Store *store)
+/* `done` is that note, or NULL. */
+static gboolean names_current_facts(const char *done)
 {
-    g_autofree char *done = store_note(store, DONE);
-    return done && renewal_facts_are_current(store);
+    return done && g_str_has_suffix(done, " " G_STRINGIFY(FACT_VERSION));
 }
 
 static gint64 next_key(Store *store)
@@ -88,7 +88,7 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
     if (!wanted)
         return FALSE;
     gint64 key = next_key(store);
-    gboolean keeps_facts = has_current_facts(store);
+    g_autofree char *done = store_note(store, DONE);
     for (guint count = 0; count < REPORTS_PER_TRANSACTION; count++) {
         g_autofree char *id = listing_last_up_to(store, key);
         if (!id) {
@@ -98,7 +98,7 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
             return FALSE;
         }
         key = store_report_key(store, id) - 1;
-        renew(engine, id, keeps_facts);
+        renew_report(engine, id, names_current_facts(done));
         if (g_get_monotonic_time() >= deadline)
             break;
     }
@@ -109,7 +109,7 @@ gboolean renewal_advance(Engine *engine, gint64 deadline)
 gboolean renewal_facts_are_current(Store *store)
 {
     g_autofree char *done = store_note(store, DONE);
-    return !done || g_str_has_suffix(done, " " G_STRINGIFY(FACT_VERSION));
+    return !done || names_current_facts(done);
 }
 
 gboolean renewal_is_under_way(Store *store)
@@ -137,7 +137,7 @@ gboolean renewal_start(Engine *engine, GError **error)
         set_next_key(store, last);
     }
     /* Old signatures will do for a while, but the matcher cannot read another version's facts. */
-    gboolean can_wait = engine->serving && has_current_facts(store);
+    gboolean can_wait = engine->serving && names_current_facts(done);
     g_auto(Meter) meter = meter_start("extracting");
     while (renewal_advance(engine, G_MAXINT64) && !can_wait) {
         if (!store_commit(store, error))

@@ -142,7 +142,7 @@ static char *fingerprint_of(const Draft *draft, const Rules *rules)
     const Signature *signature = draft->signature;
     gboolean own_site = has_own_site(draft, rules);
     g_autoptr(GString) parts = g_string_sized_new(USUAL_PARTS_BYTES);
-    g_string_append(parts, signature->kind ? signature->kind : "");
+    g_string_append(parts, text_or(signature->kind, ""));
     if (own_site)
         g_string_append_printf(parts, "\n%s:%d", signature->file, signature->line);
     /* A test's message names its sub-test in some lines and not in others. */

@@ -326,3 +326,12 @@ const char *report_kind_name(ReportKind kind)
 {
     return kinds[kind];
 }
+
+gboolean id_rename_project(char **id, const char *project, const char *to)
+{
+    if (!*id || !g_str_has_prefix(*id, project) || (*id)[strlen(project)] != '#')
+        return FALSE;
+    g_autofree char *old = *id;
+    *id = g_strconcat(to, old + strlen(project), NULL);
+    return TRUE;
+}

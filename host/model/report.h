@@ -127,3 +127,6 @@ void report_remove_private_pieces(Report *report);
  * report's; the caller unrefs the list. */
 GPtrArray *report_all_signatures(const Report *report);
 const char *report_kind_name(ReportKind kind);
+
+/* Replaces `*id`, which may be NULL, if it is a number in that project. Returns whether it was. */
+gboolean id_rename_project(char **id, const char *project, const char *to);

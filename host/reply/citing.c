@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/reason.h"
+#include "model/text.h"
 
 enum { MAX_REASONS = 2 };
 
@@ -49,8 +50,7 @@ static gboolean is_word_of_a_secret(const Citer *citer, const char *quote)
     Redactor *redactor = citer->writer->redactor;
     return report && !strchr(quote, ' ') &&
            (redactor_hides_word(redactor, report->title, quote) ||
-            redactor_hides_word(redactor, report->evidence ? report->evidence : report->body,
-                                quote));
+            redactor_hides_word(redactor, text_or(report->evidence, report->body), quote));
 }
 
 /* A reason may name a report that has since been deleted or made private. */

@@ -57,7 +57,7 @@ static void write_excerpt(Writer *writer, const FailureAccount *account)
 {
     const Signature *signature = account->signature;
     write_words(writer, "\n```text\n");
-    g_autofree char *hidden = redact(writer->redactor, account->excerpt ? account->excerpt : "");
+    g_autofree char *hidden = redact(writer->redactor, text_or(account->excerpt, ""));
     g_auto(GStrv) lines = g_strsplit(hidden, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *indent = g_strndup(*line, MIN(strspn(*line, " \t"), 16));

@@ -4,7 +4,7 @@
 
 #define DECISIONS                                                                                  \
     "SELECT reports.id AS subject, each.key AS place, value ->> 'time' AS time FROM reports,"      \
-    " json_each(iif(json_valid(head), head, '{}'), '$.decisions') each"                            \
+    " " ITS_DECISIONS " each"                                                                      \
     " WHERE " HAS_DECISIONS " AND (?1 IS NULL OR ?1 IN (reports.id, value ->> 'target'))"          \
     " AND (?2 IS NULL OR EXISTS (SELECT 1 FROM occurrences seen"                                   \
     "  WHERE seen.report IN (reports.id, value ->> 'target') AND ?2 IN (+failure, "                \

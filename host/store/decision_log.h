@@ -5,6 +5,8 @@
 
 /* In SQL: whether a report has decisions. An index holds those that do. */
 #define HAS_DECISIONS "instr(head, char(34) || 'decisions' || char(34, 58))"
+/* In SQL: a table of a report's decisions. */
+#define ITS_DECISIONS "json_each(iif(json_valid(head), head, '{}'), '$.decisions')"
 
 /* A NULL field lets everything through. */
 typedef struct {

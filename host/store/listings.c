@@ -57,8 +57,7 @@ GPtrArray *listing_expired_builds(Store *store, gint64 time, int most)
                        "SELECT id FROM reports WHERE kind = 'build' AND created_at BETWEEN 1 AND ?"
                        " AND NOT " HAS_DECISIONS
                        " AND id NOT IN (SELECT value ->> 'target' AS target"
-                       " FROM reports INDEXED BY reports_with_decisions,"
-                       " json_each(iif(json_valid(head), head, '{}'), '$.decisions')"
+                       " FROM reports INDEXED BY reports_with_decisions, " ITS_DECISIONS
                        " WHERE " HAS_DECISIONS " AND target NOT NULL) LIMIT ?",
                        "in", time, most);
 }

@@ -202,13 +202,11 @@ gboolean passed_runs_set_privacy(Store *store, const char *project, const char *
                "ssn", project, source, private) > 0;
 }
 
-static void rename_pull_request(Store *store, Rows *row, const char *prefix, const char *to)
+static void rename_pull_request(Store *store, Rows *row, const char *project, const char *to)
 {
     g_autoptr(Report) run = read_run(row);
-    if (!run || !run->pull_request || !g_str_has_prefix(run->pull_request, prefix))
+    if (!run || !id_rename_project(&run->pull_request, project, to))
         return;
-    g_autofree char *old = run->pull_request;
-    run->pull_request = g_strconcat(to, "#", old + strlen(prefix), NULL);
     g_autofree char *particulars = particulars_of(run, !*rows_text(row, 8));
     g_autoptr(GBytes) packed = pack(particulars, rows_text(row, 1));
     store_run(store, "UPDATE passed_runs SET pull_request = ?, packed = ? WHERE seq = ?", "nbi",
@@ -217,10 +215,9 @@ static void rename_pull_request(Store *store, Rows *row, const char *prefix, con
 
 void passed_runs_rename_project(Store *store, const char *project, const char *to)
 {
-    g_autofree char *prefix = g_strconcat(project, "#", NULL);
     g_autoptr(Rows) rows = store_query(
         store, SELECT_RUNS " WHERE +pull_request AND project = ? ORDER BY seq", "s", project);
     while (rows_next(rows))
-        rename_pull_request(store, rows, prefix, to);
+        rename_pull_request(store, rows, project, to);
     store_run(store, "UPDATE jobs SET project = ?2 WHERE project = ?1", "ss", project, to);
 }

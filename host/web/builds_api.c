@@ -9,6 +9,7 @@
 #include "runtime/task.h"
 #include "web/access.h"
 #include "web/json_answer.h"
+#include "web/pages/parts.h"
 #include "web/submitted_run.h"
 
 /* Its task lasts until the request has been answered or dropped. */
@@ -61,8 +62,7 @@ static void triage_run(Engine *engine, void *context)
     if (!store_commit(store, &upload->error) || !answer)
         return;
     json_object_update_new(upload->answer, triage_to_json(answer->triage));
-    json_object_set_new(upload->answer, "comment",
-                        answer->comment ? text_to_json(answer->comment) : json_null());
+    json_object_set_new(upload->answer, "comment", part_text(answer->comment));
 }
 
 static void after_storing(void *context)

@@ -59,6 +59,11 @@ def assert_no_program_fault(log):
     assert not SANITIZER_REPORT.search(log) and "CRITICAL" not in log, log
 
 
+def sql(path, statement, **options):
+    with closing(sqlite3.connect(path, **options)) as database, database:
+        return database.execute(statement).fetchall()
+
+
 class Bot:
     def __init__(self, folder):
         self.folder = folder
@@ -90,8 +95,7 @@ class Bot:
         return {report["id"]: report for report in self.json_lines("export")}
 
     def sql(self, statement):
-        with closing(sqlite3.connect(self.database, timeout=PATIENCE)) as database, database:
-            return database.execute(statement).fetchall()
+        return sql(self.database, statement, timeout=PATIENCE)
 
     def skip_pauses(self):
         """Spares a test the seconds that the bot gives a lost post to land."""

@@ -4,9 +4,7 @@ import re
 import resource
 import signal
 import socket
-import sqlite3
 import subprocess
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,12 +12,7 @@ import pytest
 from crash_history import crash_history, days_ago, issue, match_ids, new_report
 from feed_plugin import build_feed
 from github_fixture import crash
-from harness import PATIENCE, PROGRAM, call, wait_for
-
-
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(statement).fetchall()
+from harness import PATIENCE, PROGRAM, call, sql, wait_for
 
 
 class Feed:

@@ -4,16 +4,14 @@ import gzip
 import itertools
 import json
 import shutil
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from github_fixture import TOKEN, bot_comments, crash, links
-from harness import PROGRAM
+from harness import PROGRAM, sql
 
 RELEASE = Path(__file__).with_name("first_release")
 DERIVED_KEYS = {"rules", "signatures"}
@@ -26,11 +24,6 @@ def unpack(name):
 FORGE = json.loads(unpack("forge.json"))
 NUMBERS = FORGE["numbers"]
 EXPORT = [json.loads(line) for line in unpack("export.jsonl").splitlines()]
-
-
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(statement).fetchall()
 
 
 def assert_holds(now, then, where):

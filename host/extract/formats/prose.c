@@ -32,8 +32,8 @@ static void read_kind(const char *line, Signature *signature)
 /* No space may be matched, since raw text spells one in many ways. */
 #define FAILING_WORDS                                                                              \
     "(?i:crash|segfault|segmentation|(?<!\\w)(?:abort|panic|assert|die[sd]\\b)"                    \
-    "|guarantee(?= ?\\()|(?<=core "                                                                \
-    ")dump)|SIG[A-Z]{3}|(?<!\\w)NPE\\b|\\wException\\b|ShouldNotReach"
+    "|guarantee(?= ?\\()|(?<=core )dump)"                                                          \
+    "|SIG[A-Z]{3}|(?<!\\w)NPE\\b|\\wException\\b|ShouldNotReach"
 
 const char *prose_skip_lines(const char *at, const char *end)
 {

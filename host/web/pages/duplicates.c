@@ -23,7 +23,7 @@ static json_t *card_of(const Visit *visit, const char *id)
     char *log = report->body ? strstr(report->body, "```") : NULL;
     if (log)
         *log = '\0';
-    g_autofree char *hidden = redact(visit->redactor, report->body ? report->body : "");
+    g_autofree char *hidden = redact(visit->redactor, text_or(report->body, ""));
     g_autofree char *excerpt = text_one_line(hidden, EXCERPT_CHARACTERS);
     json_object_update_new(card,
                            json_pack("{so so so}", "author", part_text(report->author), "excerpt",

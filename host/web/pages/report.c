@@ -1,6 +1,7 @@
 #include "web/pages/pages.h"
 
 #include "match/remarks/statements.h"
+#include "model/text.h"
 #include "store/failures.h"
 #include "web/pages/history.h"
 #include "web/pages/parts.h"
@@ -49,7 +50,7 @@ json_t *page_report(const Visit *visit, GError **error)
     gboolean cut = body && g_utf8_strlen(body, -1) > SHOWN_CHARACTERS;
     if (cut)
         *g_utf8_offset_to_pointer(body, SHOWN_CHARACTERS) = '\0';
-    g_autoptr(GPtrArray) named = references_in_text(report, body ? body : "");
+    g_autoptr(GPtrArray) named = references_in_text(report, text_or(body, ""));
     part_cut(named, MOST_NAMED);
     json_object_update_new(
         json, json_pack("{so so sb so so sb so}", "author", part_text(report->author), "body",
